@@ -1,0 +1,73 @@
+"""Where tables are kept and which ones are there. Nothing here opens a table."""
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import InputError, MissingTableError, TablebaseError
+from .game.material import Material, listing_order, parse_material
+
+Folder = str | os.PathLike[str]
+SUFFIX = ".h5"
+
+
+def find_folder(folder: Folder | None) -> Path:
+    """Take the folder given, else TB_TABLES, else the platform's folder for user data."""
+    chosen = folder or os.environ.get("TB_TABLES") or _user_data_folder()
+    path = Path(os.path.expanduser(chosen))  # noqa: PTH111 (Path's raises for an unknown user)
+    if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a closed folder)
+        raise InputError(f"{path} is a file, but tables are kept in a folder")
+    return path
+
+
+def _user_data_folder() -> str:
+    from platformdirs import user_data_dir
+
+    return user_data_dir("queen-tablebase", appauthor=False)
+
+
+def table_path(folder: Path, material: Material) -> Path:
+    return folder / f"{material.table()}{SUFFIX}"
+
+
+def table_names(folder: Path) -> set[str]:
+    """Name the folder's HDF5 files, without their suffix. A folder that does not exist has none."""
+    try:
+        with os.scandir(folder) as entries:
+            files = [entry.name for entry in entries if entry.is_file()]
+    except FileNotFoundError:
+        return set()
+    except OSError as error:
+        raise TablebaseError(f"cannot read the folder {folder}: {error.strerror}") from None
+    return {name.removesuffix(SUFFIX) for name in files if name.endswith(SUFFIX)}
+
+
+def built_tables(folder: Path) -> list[Material]:
+    """List the folder's tables, smallest first. Files with other names are not ours."""
+    tables = []
+    for name in table_names(folder):
+        try:
+            table = parse_material(name).table()
+        except InputError:
+            continue
+        if str(table) == name:
+            tables.append(table)
+    return sorted(tables, key=listing_order)
+
+
+def build_command(folder: Path, *arguments: object) -> str:
+    """Spell the `tb build` command for a folder, in backquotes."""
+    words = ["tb", "build", *map(str, arguments)]
+    usual = os.environ.get("TB_TABLES") or _user_data_folder()
+    if folder.absolute() != Path(usual).absolute():
+        words += ["--tables", str(folder)]
+    return f"`{shlex.join(words)}`"
+
+
+def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableError:
+    names = list(dict.fromkeys(str(material.table()) for material in materials))
+    noun = "table" if len(names) == 1 else "tables"
+    return MissingTableError(
+        f"{folder} has no {noun} {', '.join(names)}. Run {build_command(folder, *names)}."
+    )

@@ -1,0 +1,175 @@
+"""Materials: which pieces each side has, and which materials a game can reach."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations_with_replacement
+from math import comb, factorial, perm, prod
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..text import plain, quoted
+from .board import BLACK, COLOUR_NAMES, WHITE, colour_of, symbol_of
+
+ORDER = "QRBNP"
+MAX_PIECES = 14
+QUICK_PIECES = 6  # tables up to this size take seconds, so they are the default
+NO_KINGS = "this game has no kings: it is won by capturing the queen"
+
+
+def _in_order(letters: Iterable[str]) -> str:
+    return "".join(sorted(letters, key=ORDER.index))
+
+
+def _rank_of_side(side: str) -> tuple[int, list[int]]:
+    return -len(side), [ORDER.index(letter) for letter in side]
+
+
+def _pawns_needed(side: str) -> int:
+    """Count the pawns that a side must have started with: those left and those promoted."""
+    extra_rooks = max(0, side.count("R") - 2)
+    extra_minors = max(0, side.count("B") + side.count("N") - 2)
+    return side.count("P") + extra_rooks + extra_minors
+
+
+def _check_side(side: str, colour: bool) -> None:
+    name, queens = COLOUR_NAMES[colour], side.count("Q")
+    if queens == 0:
+        raise InputError(f"{name} has no queen")
+    if queens > 1:
+        raise InputError(f"{name} has {queens} queens; a side has exactly one")
+    if _pawns_needed(side) > 2:
+        raise InputError(
+            f"{name}'s material {quoted(side)} is unreachable: a side starts with at most two "
+            "pawns, two rooks and two minor pieces, and each piece beyond those costs a pawn"
+        )
+
+
+class Material(NamedTuple):
+    """Each side's letters, in the order Q, R, B, N, P."""
+
+    white: str
+    black: str
+
+    def __str__(self) -> str:
+        return f"{self.white}v{self.black}"
+
+    @classmethod
+    def checked(cls, white: Iterable[str], black: Iterable[str]) -> "Material":
+        material = cls(_in_order(white), _in_order(black))
+        _check_side(material.white, WHITE)
+        _check_side(material.black, BLACK)
+        return material
+
+    @property
+    def pieces(self) -> int:
+        return len(self.white) + len(self.black)
+
+    @property
+    def pawns(self) -> int:
+        return self.white.count("P") + self.black.count("P")
+
+    def swapped(self) -> "Material":
+        return Material(self.black, self.white)
+
+    def table(self) -> "Material":
+        """Return the colour order that names the table: more pieces first, then stronger ones."""
+        return _table_of(self)
+
+    def after(self, mover: bool, captured: str = "", promotion: str = "") -> "Material | None":
+        """Return what a capture, a promotion or both leave; None if the pieces are not there."""
+        own, other = self if mover else self.swapped()
+        if captured not in other or (promotion and "P" not in own):
+            return None
+        if promotion:
+            own = _in_order(own.replace("P", promotion, 1))
+        if captured:
+            other = other.replace(captured, "", 1)
+        return Material(own, other) if mover else Material(other, own)
+
+    def positions(self) -> int:
+        """Count the positions with one side to move. Like pieces are not told apart."""
+        white_pawns, black_pawns = self.white.count("P"), self.black.count("P")
+        # A white pawn on ranks 2 and 3 takes a square from Black's pawns; one on rank 1 does not.
+        pawn_arrangements = sum(
+            comb(8, shared) * comb(4, white_pawns - shared) * comb(12 - shared, black_pawns)
+            for shared in range(white_pawns + 1)
+        )
+        twins = prod(
+            factorial(count) for side in self for count in Counter(side.replace("P", "")).values()
+        )
+        return pawn_arrangements * perm(16 - self.pawns, self.pieces - self.pawns) // twins
+
+    def table_positions(self) -> int:
+        """Count the White-to-move positions that the table answers, in both colour orders."""
+        return self.positions() * len({self, self.swapped()})
+
+
+@cache
+def _table_of(material: Material) -> Material:
+    return Material(*sorted(material, key=_rank_of_side))
+
+
+def material_of(board: bytes | bytearray) -> Material:
+    """Return a board's material, or raise `InputError` if no game can reach it."""
+    return _material_of_pieces(bytes(sorted(board)))
+
+
+@cache
+def _material_of_pieces(pieces: bytes) -> Material:
+    white = [symbol_of(piece) for piece in pieces if piece and colour_of(piece)]
+    black = [symbol_of(piece).upper() for piece in pieces if not colour_of(piece)]
+    return Material.checked(white, black)
+
+
+def reachable_sides() -> Iterator[str]:
+    for size in range(MAX_PIECES // 2):
+        for others in combinations_with_replacement(ORDER[1:], size):
+            side = "Q" + "".join(others)
+            if _pawns_needed(side) <= 2:
+                yield side
+
+
+def tables_up_to(pieces: int) -> list[Material]:
+    """List every table of up to that many pieces, smallest first."""
+    if not 2 <= pieces <= MAX_PIECES:
+        raise InputError(f"a game has 2 to {MAX_PIECES} pieces, not {pieces}")
+    sides = sorted(reachable_sides(), key=_rank_of_side)
+    tables = [
+        Material(white, black)
+        for number, white in enumerate(sides)
+        for black in sides[number:]
+        if len(white) + len(black) <= pieces
+    ]
+    return sorted(tables, key=listing_order)
+
+
+def listing_order(material: Material) -> tuple[object, ...]:
+    return material.pieces, _rank_of_side(material.white), _rank_of_side(material.black)
+
+
+def parse_materials(text: str) -> list[Material]:
+    """Read names such as `QRvQN`, `qrvqn`, `RQ-NQ` or `QR vs QN`, set apart by spaces or commas."""
+    spaced = " ".join(re.split(r"[\s,;_\"']+", plain(text).upper()))
+    joined = re.sub(r" ?(?:VERSUS|VS\.?|V|[-\u2010-\u2015\u2212]) ?", "v", spaced)
+    return [_parse_name(name) for name in joined.split()]
+
+
+def parse_material(text: str) -> Material:
+    materials = parse_materials(text)
+    if len(materials) != 1:
+        raise InputError(f"{quoted(text)} should name one material, such as QRvQN")
+    return materials[0]
+
+
+def _parse_name(name: str) -> Material:
+    try:
+        if re.fullmatch("[KQRBNPv]*", name) and "K" in name:
+            raise InputError(NO_KINGS)
+        sides = re.fullmatch("([QRBNP]+)v([QRBNP]+)", name)
+        if not sides:
+            raise InputError("write White's letters (Q, R, B, N, P), v, then Black's, as in QRvQN")
+        return Material.checked(*sides.groups())
+    except InputError as error:
+        raise InputError(f"material {quoted(name)}: {error}") from None

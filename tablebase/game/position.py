@@ -1,0 +1,227 @@
+"""Positions and their moves."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..text import quoted
+from .board import (
+    BISHOP,
+    KIND_LETTERS,
+    KNIGHT,
+    PAWN,
+    PROMOTION_RANK,
+    PROMOTIONS,
+    QUEEN,
+    ROOK,
+    SQUARE_NAMES,
+    WHITE,
+    colour_of,
+    kind_of,
+    make_piece,
+    misplaced_pawn,
+    symbol_of,
+)
+from .fen import format_fen, parse_fen
+from .material import Material, material_of
+
+_STRAIGHT = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_DIAGONAL = ((1, 1), (1, -1), (-1, -1), (-1, 1))
+_JUMPS = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2))
+_DIRECTIONS = {KNIGHT: _JUMPS, BISHOP: _DIAGONAL, ROOK: _STRAIGHT, QUEEN: _STRAIGHT + _DIAGONAL}
+
+
+class Move(NamedTuple):
+    """Squares count from A1 = 0 to D4 = 15; `promotion` is ROOK, BISHOP, KNIGHT or None."""
+
+    from_square: int
+    to_square: int
+    promotion: int | None = None
+
+    def uci(self) -> str:
+        """Spell the move as `b3a4`, or `a3a4n` for a promotion."""
+        letter = KIND_LETTERS[self.promotion].lower() if self.promotion else ""
+        return SQUARE_NAMES[self.from_square] + SQUARE_NAMES[self.to_square] + letter
+
+    def __str__(self) -> str:
+        return self.uci()
+
+
+@cache
+def _rays(piece: int, origin: int) -> tuple[tuple[int, ...], ...]:
+    """List the squares that the piece attacks on an empty board, direction by direction."""
+    kind, forward = kind_of(piece), 1 if colour_of(piece) else -1
+    directions = _DIRECTIONS.get(kind, ((-1, forward), (1, forward)))
+    rank, file = divmod(origin, 4)
+    return tuple(
+        tuple(
+            4 * (rank + step * ranks) + file + step * files
+            for step in range(1, 2 if kind in (PAWN, KNIGHT) else 4)
+            if 0 <= rank + step * ranks < 4 and 0 <= file + step * files < 4
+        )
+        for files, ranks in directions
+    )
+
+
+def _destinations(board: bytes, origin: int) -> Iterator[int]:
+    piece = board[origin]
+    is_pawn = kind_of(piece) == PAWN
+    ahead = origin + (4 if colour_of(piece) else -4)
+    if is_pawn and not board[ahead]:
+        yield ahead
+    for ray in _rays(piece, origin):
+        for target in ray:
+            if board[target]:
+                if colour_of(board[target]) != colour_of(piece):
+                    yield target
+                break
+            if not is_pawn:
+                yield target
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    """An immutable position: a board, and the side to move (True for White).
+
+    Make one with `from_fen` or `from_array`, which check it.
+
+    >>> position = Position.from_fen("q3/1P2/4/1Q2 w")
+    >>> len(position.legal_moves)
+    13
+    >>> position.play("b1c1").fen()
+    'q3/1P2/4/2Q1 b'
+    """
+
+    _board: bytes
+    turn: bool
+
+    @classmethod
+    def from_fen(cls, fen: str) -> "Position":
+        """Read four ranks from the top, White in capitals, then `w` (the default) or `b`."""
+        try:
+            return cls._checked(*parse_fen(fen))
+        except InputError as error:
+            raise InputError(f"FEN {quoted(fen)}: {error}") from None
+
+    @classmethod
+    def from_array(cls, squares: Iterable[int], turn: bool = WHITE) -> "Position":
+        """Read 16 squares from A1 to D4: 0 if empty, else the kind, negative for Black."""
+        codes = list(squares)
+        if len(codes) != 16 or not all(code in range(-QUEEN, QUEEN + 1) for code in codes):
+            raise InputError("a board is 16 whole numbers from -5 to 5")
+        return cls._checked(bytes(int(code) % 256 for code in codes), bool(turn))
+
+    @classmethod
+    def _checked(cls, board: bytes, turn: bool) -> "Position":
+        for square, piece in enumerate(board):
+            if problem := misplaced_pawn(piece, square):
+                raise InputError(problem)
+        material_of(board)
+        return cls(board, turn)
+
+    def fen(self) -> str:
+        return format_fen(self._board, self.turn)
+
+    def array(self) -> list[int]:
+        """Return the 16 squares as `from_array` and `Tablebase.probe_boards` take them."""
+        return memoryview(self._board).cast("b").tolist()
+
+    @property
+    def material(self) -> str:
+        """The material's name, White first, such as `QPvQ`."""
+        return str(material_in(self))
+
+    def is_game_over(self) -> bool:
+        """Has a queen been captured?"""
+        return not all(make_piece(QUEEN, colour) in self._board for colour in (True, False))
+
+    @property
+    def legal_moves(self) -> list[Move]:
+        """Every move of the side to move. There is no check, so none is ruled out for safety."""
+        if self.is_game_over():
+            return []
+        moves: list[Move] = []
+        for origin, piece in enumerate(self._board):
+            if piece and colour_of(piece) == self.turn:
+                for target in _destinations(self._board, origin):
+                    promotes = kind_of(piece) == PAWN and target // 4 == PROMOTION_RANK[self.turn]
+                    kinds = PROMOTIONS if promotes else (None,)
+                    moves += [Move(origin, target, kind) for kind in kinds]
+        return moves
+
+    def play(self, move: Move | str) -> "Position":
+        """Return the position after a legal move, given as a `Move` or as text like `b3a4r`."""
+        return after_move(self, self._legal(move))
+
+    def san(self, move: Move | str) -> str:
+        """Spell a legal move in algebraic notation. `#` marks the capture of the queen."""
+        move = self._legal(move)
+        piece, taken = self._board[move.from_square], self._board[move.to_square]
+        if kind_of(piece) == PAWN:
+            mover = SQUARE_NAMES[move.from_square][0] if taken else ""
+        else:
+            mover = symbol_of(piece).upper() + self._telling_apart(move)
+        promotion = f"={KIND_LETTERS[move.promotion]}" if move.promotion else ""
+        ending = "#" if kind_of(taken) == QUEEN else ""
+        return f"{mover}{'x' if taken else ''}{SQUARE_NAMES[move.to_square]}{promotion}{ending}"
+
+    def _telling_apart(self, move: Move) -> str:
+        """Give as much of the origin as sets it apart from like pieces with the same target."""
+        rivals = [
+            SQUARE_NAMES[other.from_square]
+            for other in self.legal_moves
+            if other.to_square == move.to_square
+            and other.from_square != move.from_square
+            and self._board[other.from_square] == self._board[move.from_square]
+        ]
+        origin = SQUARE_NAMES[move.from_square]
+        for part in ("", *origin):
+            if not any(part in rival for rival in rivals):
+                return part
+        return origin
+
+    def _legal(self, move: Move | str) -> Move:
+        for legal in self.legal_moves:
+            if legal == move or legal.uci() == move:
+                return legal
+        raise InputError(f"{move!r} is not a legal move in {self.fen()}")
+
+    def svg(self) -> str:
+        """Draw the board. A notebook shows this picture by itself."""
+        from .svg import board_svg
+
+        return board_svg(self._board, self.turn)
+
+    _repr_svg_ = svg
+
+    def __str__(self) -> str:
+        cells = [symbol_of(piece) if piece else "." for piece in self._board]
+        ranks = [f"{rank + 1}  {' '.join(cells[4 * rank : 4 * rank + 4])}" for rank in range(4)]
+        return "\n".join([*reversed(ranks), "   a b c d"])
+
+    def __repr__(self) -> str:
+        return f"Position.from_fen({self.fen()!r})"
+
+
+# For the package's own layers, which work on raw boards and on moves known to be legal.
+
+
+def board_of(position: Position) -> bytes:
+    return position._board
+
+
+def material_in(position: Position) -> Material:
+    try:
+        return material_of(position._board)
+    except InputError:
+        raise InputError(f"the game is over in {position.fen()}: a queen is captured") from None
+
+
+def after_move(position: Position, move: Move) -> Position:
+    board = bytearray(position._board)
+    arriving = make_piece(move.promotion, position.turn) if move.promotion else None
+    board[move.to_square] = arriving or board[move.from_square]
+    board[move.from_square] = 0
+    return Position(bytes(board), not position.turn)

@@ -1,0 +1,4 @@
+"""The compiled parts, whose sources are in `src/`.
+
+`_search` is small and loads alone. `planes` picks the build of the table kernels for this CPU.
+"""

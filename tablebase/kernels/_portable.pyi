@@ -1,0 +1,49 @@
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+BLOCK_PLACEMENTS: int
+CHUNK_BYTES: int
+
+class StoppedError(Exception): ...
+
+class Index:
+    def __init__(self, counts: tuple[int, ...]) -> None: ...
+
+class Stream:
+    def __init__(
+        self,
+        index: Index,
+        side: int,
+        placements: int,
+        block_starts: NDArray[np.uint64],
+        read_chunk: Callable[[int], bytes],
+        damaged: Callable[[str], Exception],
+    ) -> None: ...
+    @property
+    def bytes_held(self) -> int: ...
+
+class Exits:
+    def __init__(
+        self, index: Index, entries: Iterable[tuple[int, int, int, Stream, bool]]
+    ) -> None: ...
+
+def probe_board(stream: Stream, swapped: bool, board: bytes) -> int: ...
+def probe_boards(
+    stream: Stream,
+    swapped: bool,
+    boards: NDArray[np.int8],
+    rows: NDArray[np.int64],
+    distances: NDArray[np.int16],
+) -> None: ...
+def material_keys(boards: NDArray[np.int8]) -> NDArray[np.uint32]: ...
+def stored_positions(
+    stream: Stream, first: int, count: int, least: int, most: int
+) -> tuple[NDArray[np.int8], NDArray[np.int16]]: ...
+def solve_slices(
+    exits: Exits, first: int, count: int, stop: bytearray
+) -> list[tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint64], bytes]]: ...
+def audit_placements(
+    exits: Exits, side: int, first: int, count: int
+) -> tuple[NDArray[np.uint64], tuple[bytes, int, int] | None]: ...

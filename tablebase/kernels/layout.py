@@ -1,0 +1,134 @@
+"""How a material's placements are ordered, which ones are stored, and in which slices.
+
+A placement says where every piece but the queens stands. Its anchor is its pawns or, without
+pawns, its rarest kind of piece. Only placements whose anchor is the least of its images are stored.
+"""
+
+from functools import cache, lru_cache
+from itertools import combinations, groupby
+from math import comb, prod
+
+from ..game.board import BLACK, WHITE
+from ..game.material import Material
+
+KINDS = "RBNP"  # piece 4 * side + kind, with White as side 0
+WHITE_PAWN, BLACK_PAWN = 3, 7
+
+Anchor = tuple[int, int]  # sets of squares: both sides' pawns, or one group twice
+
+
+def _square_image(symmetry: int, square: int) -> int:
+    rank, file = divmod(square, 4)
+    if symmetry & 4:
+        rank, file = file, rank
+    return 4 * (3 - rank if symmetry & 2 else rank) + (3 - file if symmetry & 1 else file)
+
+
+SYMMETRIES = tuple(
+    tuple(_square_image(symmetry, square) for square in range(16)) for symmetry in range(8)
+)
+
+
+@cache
+def _image(symmetry: int, squares: int) -> int:
+    return sum(1 << image for square, image in enumerate(SYMMETRIES[symmetry]) if squares >> square & 1)
+
+
+def _sets_of(size: int, squares: range) -> list[int]:
+    return [sum(1 << square for square in chosen) for chosen in combinations(squares, size)]
+
+
+def _steps_left(pawns: Anchor) -> int:
+    """Count the steps that would bring every pawn to the rank before its promotion."""
+    white, black = pawns
+    return (
+        2 * ((white & 0x000F).bit_count() + (black & 0xF000).bit_count())
+        + (white & 0x00F0).bit_count()
+        + (black & 0x0F00).bit_count()
+    )
+
+
+@cache
+def _pawn_waves(white_pawns: int, black_pawns: int) -> tuple[tuple[Anchor, ...], ...]:
+    black_sets = _sets_of(black_pawns, range(4, 16))
+    stored = sorted(
+        (_steps_left((white, black)), (white, black))
+        for white in _sets_of(white_pawns, range(12))
+        for black in black_sets
+        if not white & black and (white, black) <= (_image(1, white), _image(1, black))
+    )
+    waves = groupby(stored, key=lambda entry: entry[0])
+    return tuple(tuple(anchor for _, anchor in wave) for _, wave in waves)
+
+
+@cache
+def _piece_waves(size: int) -> tuple[tuple[Anchor, ...], ...]:
+    least = {
+        min(_image(symmetry, squares) for symmetry in range(8))
+        for squares in _sets_of(size, range(16))
+    }
+    return (tuple((squares, squares) for squares in sorted(least)),)
+
+
+class Layout:
+    """The shape of one table, from how many of each piece its material has."""
+
+    def __init__(self, counts: tuple[int, ...]) -> None:
+        fits = len(counts) == 8 and 0 <= min(counts) <= max(counts) <= 4 and sum(counts) <= 12
+        if not fits or max(counts[WHITE_PAWN], counts[BLACK_PAWN]) > 2:
+            raise ValueError(f"no material has the piece counts {counts}")
+        self.counts = counts
+        self.has_pawns = bool(counts[WHITE_PAWN] or counts[BLACK_PAWN])
+        present = [piece for piece, count in enumerate(counts) if count]
+        if self.has_pawns:
+            self.anchor_pieces = WHITE_PAWN, BLACK_PAWN
+            self._waves = _pawn_waves(counts[WHITE_PAWN], counts[BLACK_PAWN])
+        else:
+            rarest = min(present, key=counts.__getitem__, default=0)
+            self.anchor_pieces = rarest, rarest
+            self._waves = _piece_waves(counts[rarest])
+
+        free = 16 - sum(counts[piece] for piece in set(self.anchor_pieces))
+        self.groups: list[tuple[int, int]] = []  # each further piece, and the ways to place its group
+        for piece in present:
+            if piece not in self.anchor_pieces:
+                self.groups.append((piece, comb(free, counts[piece])))
+                free -= counts[piece]
+        self.per_anchor = prod(ways for _, ways in self.groups)
+        self.placements = self.per_anchor * sum(map(len, self._waves))
+        self.per_slice = self.per_anchor if self.has_pawns else self.placements
+
+    @property
+    def anchors(self) -> tuple[Anchor, ...]:
+        return sum(self._waves, ())
+
+    def waves(self) -> list[range]:
+        """Split the placements into runs of slices, each of which needs only earlier runs."""
+        runs, first = [], 0
+        for wave in self._waves:
+            runs.append(range(first, first + len(wave) * self.per_anchor))
+            first = runs[-1].stop
+        return runs
+
+    def images(self, anchor: Anchor) -> list[int]:
+        """List one symmetry for each real anchor that a stored one stands for."""
+        symmetries = reversed(range(2 if self.has_pawns else 8))
+        by_image = {(_image(s, anchor[0]), _image(s, anchor[1])): s for s in symmetries}
+        return sorted(by_image.values())
+
+
+@cache
+def layout_of(material: Material) -> Layout:
+    return Layout(tuple(side.count(kind) for side in material for kind in KINDS))
+
+
+@lru_cache(maxsize=256)
+def exits_of(material: Material) -> list[tuple[bool, int, int, Material]]:
+    """List each mover, captured kind and promoted kind (4 for none), with the material left."""
+    return [
+        (mover, captured, promoted, child)
+        for mover in (WHITE, BLACK)
+        for captured, taken in enumerate([*KINDS, ""])
+        for promoted, promotion in enumerate([*KINDS, ""])
+        if promotion != "P" and (child := material.after(mover, taken, promotion))
+    ]

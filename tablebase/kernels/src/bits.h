@@ -1,0 +1,55 @@
+/* Single instructions and atomics that Cython has no syntax for. */
+#pragma once
+#include <stdint.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+static inline int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
+
+static inline int bit_count(uint64_t bits) {
+#if defined(__x86_64__) && !defined(__POPCNT__)
+  /* Here the builtin would be a library call. */
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
+#else
+  return __builtin_popcountll(bits);
+#endif
+}
+
+/* Renumber `bits`, a subset of `among`, by their places in `among`. */
+static inline uint64_t squeeze(uint64_t bits, uint64_t among) {
+#ifdef __AVX2__
+  return _pext_u64(bits, among);
+#else
+  uint64_t places = 0;
+  for (; bits; bits &= bits - 1) places |= 1ull << bit_count(among & ((bits & -bits) - 1));
+  return places;
+#endif
+}
+
+/* The inverse of `squeeze`. Places beyond the size of `among` are dropped. */
+static inline uint64_t unsqueeze(uint64_t places, uint64_t among) {
+#ifdef __AVX2__
+  return _pdep_u64(places, among);
+#else
+  uint64_t bits = 0;
+  for (; places && among; places >>= 1, among &= among - 1) bits |= among & -among & -(places & 1);
+  return bits;
+#endif
+}
+
+/* A slot that threads fill once and read without a lock. `publish` is false for the loser. */
+static inline void *published(void **slot) { return __atomic_load_n(slot, __ATOMIC_ACQUIRE); }
+
+static inline int publish(void **slot, void *value) {
+  void *empty = 0;
+  return __atomic_compare_exchange_n(slot, &empty, value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+static inline void add_atomically(uint64_t *total, uint64_t amount) {
+  __atomic_fetch_add(total, amount, __ATOMIC_RELAXED);
+}
+
+static inline int flag_is_set(const uint8_t *flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }

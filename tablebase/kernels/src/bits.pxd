@@ -1,0 +1,23 @@
+from libc.stdint cimport uint8_t, uint64_t
+
+ctypedef unsigned int Squares  # bit 4 * rank + file
+
+cdef enum:
+    ALL_SQUARES = 0xFFFF
+
+cdef enum:
+    WHITE, BLACK
+
+# A piece is 4 * side + kind. Queens have no number: planes place them.
+cdef enum:
+    ROOK, BISHOP, KNIGHT, PAWN
+
+cdef extern from "bits.h" nogil:
+    int lowest_bit(uint64_t bits)
+    int bit_count(uint64_t bits)
+    uint64_t squeeze(uint64_t bits, uint64_t among)
+    uint64_t unsqueeze(uint64_t places, uint64_t among)
+    void *published(void **slot)
+    bint publish(void **slot, void *value)
+    void add_atomically(uint64_t *total, uint64_t amount)
+    bint flag_is_set(const uint8_t *flag)

@@ -1,0 +1,262 @@
+"""Exits: captures, promotions and pawn steps, which leave the slice for finished results.
+
+All of a placement's exits are folded once into 256 scores, indexed by 16 * the mover's queen +
+the other queen. A score orders the child's distance as the mover likes it, lowest first.
+"""
+
+from collections.abc import Iterable
+
+import cython
+from cython.cimports.grids import QueensBySymmetry
+from cython import address, declare, pointer
+from cython.cimports.bits import ALL_SQUARES, PAWN, WHITE, Squares, bit_count, lowest_bit
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.string import memset
+from cython.cimports.planes import Plane, both, queen_on, word_of
+from cython.cimports.structs import NOTHING, Link, Links, Placement, StoredPlane
+
+if not cython.compiled:
+    from .geometry import BETWEEN, attacks, only, pawn_step, promotes, queen_attacks
+    from .index import Index, locate
+    from .stream import Stream, read_plane
+    from .symmetry import SQUARE_ORIGIN, image_of
+
+SCORE = declare(uint8_t[256])  # by the child's plies
+PARENT_PLIES = declare(uint8_t[256])  # by score
+SCORE_INDEX = declare(QueensBySymmetry)  # by the mover's side, a symmetry and the image's bit
+WORST = declare(cython.int, 255)  # the mover's queen is taken next, or there is no exit
+
+
+@cython.final
+@cython.cclass
+class Exits:
+    """The tables that a material's moves lead to, checked to be complete and the right ones.
+
+    Each entry is `(mover, captured kind, promoted kind, stream, swapped)`, with 4 for no kind.
+    """
+
+    links: Links
+    index: Index
+    streams: list[Stream]
+
+    def __cinit__(self, index: Index, entries: Iterable[tuple[int, int, int, Stream, bool]]):
+        self.index = index
+        self.streams = []
+        given = {entry[:3]: entry[3:] for entry in entries}
+        for mover in range(2):
+            for captured in range(NOTHING + 1):
+                for promoted in (0, 1, 2, NOTHING):
+                    counts = _counts_after(index.numbering.counts, mover, captured, promoted)
+                    if min(counts) >= 0:
+                        stream, swapped = given[mover, captured, promoted]
+                        link = self._link(stream, swapped, 1 - mover, counts)
+                        self.links.to[mover][captured][promoted] = link
+
+    @cython.cfunc
+    def _link(self, stream: Stream, swapped: cython.bint, side: cython.int, counts: list[int]) -> Link:
+        if stream is None or stream.reader.side != side ^ swapped:
+            raise ValueError("an exit leads to the wrong side to move")
+        for piece in range(8):
+            if stream.reader.numbering.counts[piece ^ 4 * swapped] != counts[piece]:
+                raise ValueError("an exit leads to the wrong material")
+        self.streams.append(stream)
+        return Link(address(stream.reader), swapped)
+
+
+def _counts_after(counts: list[int], mover: int, captured: int, promoted: int) -> list[int]:
+    if captured != NOTHING:
+        counts[4 * (1 - mover) + captured] -= 1
+    if promoted != NOTHING:
+        counts[4 * mover + PAWN] -= 1
+        counts[4 * mover + promoted] += 1
+    return counts
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def squares_of(side: cython.int, placement: pointer[Placement]) -> Squares:
+    squares = placement.squares + 4 * side
+    return squares[0] | squares[1] | squares[2] | squares[3]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _kind_on(square: cython.int, side: cython.int, placement: pointer[Placement]) -> cython.int:
+    squares = placement.squares + 4 * side
+    return (squares[1] >> square & 1) + 2 * (squares[2] >> square & 1) + 3 * (squares[3] >> square & 1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _fold_child(
+    scores: pointer[uint8_t],
+    link: Link,
+    child: pointer[Placement],
+    own_queen: Squares,
+    other_queen: Squares,
+) -> cython.int:
+    """Lower the scores to the child's, for the given squares of the two queens."""
+    reader = link.reader
+    mover: cython.int = 1 - reader.side
+    location = locate(reader.numbering, child, link.swapped)
+    plane = declare(StoredPlane)
+    read_plane(reader, location.number, location.empty, address(plane))
+    wanted = both(
+        queen_on(mover, image_of(location.symmetry, own_queen)),
+        queen_on(reader.side, image_of(location.symmetry, other_queen)),
+    )
+    values = plane.values
+    for rank in range(4):
+        score_index = SCORE_INDEX[mover][location.symmetry] + 64 * rank
+        quiet = word_of(plane.quiet, rank)
+        left = quiet & word_of(wanted, rank)
+        while left:
+            index = score_index[lowest_bit(left)]
+            score = SCORE[values[bit_count(quiet & ~left & (left - 1))]]
+            scores[index] = min(scores[index], score)
+            left &= left - 1
+        values += bit_count(quiet)
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _fold_queen_capture(
+    scores: pointer[uint8_t],
+    links: pointer[Links],
+    side: cython.int,
+    placement: pointer[Placement],
+    target: cython.int,
+    empty: Squares,
+    safe: Squares,
+) -> cython.int:
+    origins: Squares = queen_attacks(target, ALL_SQUARES ^ empty) & empty
+    if not origins:
+        return 0
+    kind = _kind_on(target, 1 - side, placement)
+    placement.squares[4 * (1 - side) + kind] ^= only(target)
+    _fold_child(scores, links.to[side][kind][NOTHING], placement, only(target), safe)
+    placement.squares[4 * (1 - side) + kind] ^= only(target)
+    # The target's own row belongs to no position of this placement, so it served as scratch.
+    captured = declare(uint8_t[16])
+    for other_queen in range(16):
+        captured[other_queen] = scores[16 * target + other_queen]
+    while origins:
+        row = scores + 16 * lowest_bit(origins)
+        for other_queen in range(16):
+            row[other_queen] = min(row[other_queen], captured[other_queen])
+        origins &= origins - 1
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _fold_move(
+    scores: pointer[uint8_t],
+    links: pointer[Links],
+    placement: pointer[Placement],
+    piece: cython.int,
+    origin: cython.int,
+    target: cython.int,
+    empty: Squares,
+    safe: Squares,
+) -> cython.int:
+    side: cython.int = piece >> 2
+    own_queen: Squares = empty & ~BETWEEN[origin][target]
+    taken: Squares = only(target) & ~empty
+    kind = _kind_on(target, 1 - side, placement)
+    by_promotion = links.to[side][kind if taken else NOTHING]
+    placement.squares[4 * (1 - side) + kind] ^= taken
+    placement.squares[piece] ^= only(origin)
+    if piece & 3 == PAWN and promotes(side, target):
+        for promoted in range(PAWN):
+            placement.squares[4 * side + promoted] ^= only(target)
+            _fold_child(scores, by_promotion[promoted], placement, own_queen, safe)
+            placement.squares[4 * side + promoted] ^= only(target)
+    else:
+        placement.squares[piece] ^= only(target)
+        _fold_child(scores, by_promotion[NOTHING], placement, own_queen, safe)
+        placement.squares[piece] ^= only(target)
+    placement.squares[piece] ^= only(origin)
+    placement.squares[4 * (1 - side) + kind] ^= taken
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def fold_exits(
+    scores: pointer[uint8_t],
+    links: pointer[Links],
+    side: cython.int,
+    placement: pointer[Placement],
+    empty: Squares,
+    safe: Squares,
+    defended: Squares,
+) -> cython.int:
+    """Score the best exit of each position. A queen that takes a `defended` piece is lost."""
+    memset(scores, WORST, 256)
+    enemies = squares_of(1 - side, placement)
+    targets: Squares = enemies & ~defended
+    while targets:
+        _fold_queen_capture(scores, links, side, placement, lowest_bit(targets), empty, safe)
+        targets &= targets - 1
+    for piece in range(4 * side, 4 * side + 4):
+        origins: Squares = placement.squares[piece]
+        while origins:
+            origin = lowest_bit(origins)
+            origins &= origins - 1
+            targets = attacks(piece, origin, ALL_SQUARES ^ empty) & enemies
+            if piece & 3 == PAWN:
+                targets |= pawn_step(side, origin) & empty
+            while targets:
+                _fold_move(scores, links, placement, piece, origin, lowest_bit(targets), empty, safe)
+                targets &= targets - 1
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def pack_exits(
+    values: pointer[uint8_t], scores: pointer[uint8_t], side: cython.int, quiet: Plane
+) -> cython.void:
+    """Write the distance that each quiet position would have if it had only its exits."""
+    for rank in range(4):
+        score_index = SCORE_INDEX[side][0] + 64 * rank
+        left: uint64_t = word_of(quiet, rank)
+        while left:
+            values[0] = PARENT_PLIES[scores[score_index[lowest_bit(left)]]]
+            values += 1
+            left &= left - 1
+
+
+@cython.cfunc
+def _derive_scores() -> cython.void:
+    for plies in range(255):
+        # The child's quick losses come first, then its draws, then its slow wins.
+        score = 128 if plies == 0 else 255 - plies // 2 if plies & 1 else plies // 2
+        SCORE[plies] = score
+        PARENT_PLIES[score] = plies + 1 if plies else 0
+    for side in range(2):
+        for symmetry in range(8):
+            for queens in range(256):
+                white = SQUARE_ORIGIN[symmetry][queens >> 4]
+                black = SQUARE_ORIGIN[symmetry][queens & 15]
+                index = 16 * white + black if side == WHITE else 16 * black + white
+                SCORE_INDEX[side][symmetry][queens] = index
+
+
+_derive_scores()

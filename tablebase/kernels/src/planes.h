@@ -1,0 +1,206 @@
+/* Operations on planes: sets of the 256 ways to place both queens.
+ *
+ * Bit 16 * white_queen + black_queen. A 16-bit lane is one square of the white queen, and a 64-bit
+ * word is one of its ranks. The compiler's vector types become AVX2 where that is switched on, and
+ * whatever the CPU has elsewhere.
+ */
+#pragma once
+#include "bits.h"
+
+typedef uint64_t Words __attribute__((vector_size(32), aligned(8), may_alias));
+typedef uint16_t Lanes __attribute__((vector_size(32), aligned(8), may_alias));
+typedef struct { Words words; } Plane;
+
+#define OPERATION static inline __attribute__((always_inline))
+#define EVERY_LANE 0x0001000100010001ull
+
+/* Sets */
+
+OPERATION Plane no_positions(void) { return (Plane){{0, 0, 0, 0}}; }
+OPERATION Plane both(Plane a, Plane b) { return (Plane){a.words & b.words}; }
+OPERATION Plane either(Plane a, Plane b) { return (Plane){a.words | b.words}; }
+OPERATION Plane without(Plane a, Plane b) { return (Plane){a.words & ~b.words}; }
+OPERATION uint64_t word_of(Plane plane, int rank) { return plane.words[rank]; }
+OPERATION int contains(Plane plane, int queens) { return plane.words[queens / 64] >> queens % 64 & 1; }
+
+OPERATION int is_empty(Plane plane) {
+#ifdef __AVX2__
+  return _mm256_testz_si256((__m256i)plane.words, (__m256i)plane.words);
+#else
+  return !(plane.words[0] | plane.words[1] | plane.words[2] | plane.words[3]);
+#endif
+}
+
+OPERATION int size_of(Plane plane) {
+  return bit_count(plane.words[0]) + bit_count(plane.words[1]) + bit_count(plane.words[2]) +
+         bit_count(plane.words[3]);
+}
+
+/* How many members of the plane come before bit `queens`. */
+OPERATION int size_before(Plane plane, int queens) {
+  int size = bit_count(plane.words[queens / 64] & ((1ull << queens % 64) - 1));
+  for (int rank = 0; rank < queens / 64; rank++) size += bit_count(plane.words[rank]);
+  return size;
+}
+
+/* Queens */
+
+OPERATION Plane black_queen_on(unsigned squares) { return (Plane){(Words)((Lanes){0} + (uint16_t)squares)}; }
+
+OPERATION Plane white_queen_on(unsigned squares) {
+#ifdef __AVX2__
+  const Lanes own = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  return (Plane){(Words)(((Lanes)black_queen_on(squares).words & own) == own)};
+#else
+  Plane plane;
+  for (int rank = 0; rank < 4; rank++)
+    plane.words[rank] = ((squares >> 4 * rank & 15) * 0x0000200040008001ull & EVERY_LANE) * 0xFFFF;
+  return plane;
+#endif
+}
+
+OPERATION Plane queen_on(int side, unsigned squares) {
+  return side ? black_queen_on(squares) : white_queen_on(squares);
+}
+
+OPERATION Words shifted(Words words, int bits) { return bits >= 0 ? words << bits : words >> -bits; }
+
+OPERATION Words step_white_queen(Words words, int files, int ranks) {
+  if (ranks > 0) words = (Words){0, words[0], words[1], words[2]};
+  if (ranks < 0) words = (Words){words[1], words[2], words[3], 0};
+  return shifted(words, 16 * files);
+}
+
+OPERATION Words step_black_queen(Words words, int files, int ranks) {
+  unsigned on_board = (files > 0 ? 0xEEEE : files < 0 ? 0x7777 : 0xFFFF) &
+                      (ranks > 0 ? 0xFFF0 : ranks < 0 ? 0x0FFF : 0xFFFF);
+  return shifted(words, 4 * ranks + files) & on_board * EVERY_LANE;
+}
+
+OPERATION Words slide(int side, Words from, Words empty, int files, int ranks) {
+#define STEP(words) ((side ? step_black_queen : step_white_queen)(words, files, ranks) & empty)
+  Words one = STEP(from), two = STEP(one), three = STEP(two);
+#undef STEP
+  return one | two | three;
+}
+
+OPERATION Plane slide_everywhere(int side, Words from, Words empty) {
+  return (Plane){slide(side, from, empty, 1, 0) | slide(side, from, empty, -1, 0) |
+                 slide(side, from, empty, 0, 1) | slide(side, from, empty, 0, -1) |
+                 slide(side, from, empty, 1, 1) | slide(side, from, empty, -1, -1) |
+                 slide(side, from, empty, 1, -1) | slide(side, from, empty, -1, 1)};
+}
+
+/* The positions that one move of `side`'s queen, over `empty` squares, links to `plane`. */
+OPERATION Plane queen_moves(int side, Plane plane, unsigned empty) {
+  return side ? slide_everywhere(1, plane.words, black_queen_on(empty).words)
+              : slide_everywhere(0, plane.words, white_queen_on(empty).words);
+}
+
+/* Symmetries */
+
+OPERATION Words swap_bits(Words words, uint64_t lower, int distance) {
+  Words differing = (words ^ words >> distance) & lower;
+  return words ^ differing ^ differing << distance;
+}
+
+OPERATION Words mirror_files(Words words) {
+  words = swap_bits(swap_bits(words, 0x5555 * EVERY_LANE, 1), 0x3333 * EVERY_LANE, 2);
+  return swap_bits(swap_bits(words, 0x0000FFFF0000FFFF, 16), 0x00000000FFFFFFFF, 32);
+}
+
+OPERATION Words mirror_ranks(Words words) {
+  words = swap_bits(swap_bits(words, 0x0F0F * EVERY_LANE, 4), 0x00FF * EVERY_LANE, 8);
+  return (Words){words[3], words[2], words[1], words[0]};
+}
+
+OPERATION Words mirror_diagonal(Words words) {
+  Lanes l = (Lanes)swap_bits(swap_bits(words, 0x0A0A * EVERY_LANE, 3), 0x00CC * EVERY_LANE, 6);
+  return (Words)(Lanes){l[0], l[4], l[8],  l[12], l[1], l[5], l[9],  l[13],
+                        l[2], l[6], l[10], l[14], l[3], l[7], l[11], l[15]};
+}
+
+/* The positions whose image under `symmetry` is in the plane. */
+OPERATION Plane before_symmetry(Plane plane, int symmetry) {
+  if (symmetry & 1) plane.words = mirror_files(plane.words);
+  if (symmetry & 2) plane.words = mirror_ranks(plane.words);
+  if (symmetry & 4) plane.words = mirror_diagonal(plane.words);
+  return plane;
+}
+
+/* Packed values: one byte for each member of `quiet`, in bit order, and never more than 128.
+ * These read and rewrite whole runs of 32 bytes, so a buffer needs that much slack at its end.
+ */
+
+OPERATION uint32_t matching_bytes(const uint8_t *bytes, int value) {
+#ifdef __AVX2__
+  __m256i run = _mm256_loadu_si256((const __m256i *)bytes);
+  return _mm256_movemask_epi8(_mm256_cmpeq_epi8(run, _mm256_set1_epi8(value)));
+#else
+  uint32_t matches = 0;
+  for (int i = 0; i < 32; i++) matches |= (uint32_t)(bytes[i] == value) << i;
+  return matches;
+#endif
+}
+
+/* The members of `among`, a subset of `quiet`, whose byte is `value`. */
+OPERATION Plane with_value(const uint8_t *values, Plane quiet, Plane among, int value) {
+  uint64_t found[4];
+  for (int rank = 0; rank < 4; rank++) {
+    uint64_t members = quiet.words[rank];
+#ifdef __AVX2__
+    /* No rank of the white queen has more than 32 quiet positions. */
+    found[rank] = unsqueeze(matching_bytes(values, value), members);
+#else
+    found[rank] = 0;
+    for (uint64_t left = among.words[rank]; left; left &= left - 1)
+      if (values[bit_count(members & ((left & -left) - 1))] == value) found[rank] |= left & -left;
+#endif
+    values += bit_count(members);
+  }
+  return both(among, (Plane){{found[0], found[1], found[2], found[3]}});
+}
+
+/* Give `value` to the members of `among`, a subset of `quiet`. */
+OPERATION void set_values(uint8_t *values, Plane quiet, Plane among, int value) {
+  unsigned __int128 places = 0;
+  for (int rank = 3; rank >= 0; rank--)
+    places = places << bit_count(quiet.words[rank]) | squeeze(among.words[rank], quiet.words[rank]);
+  for (; places; places >>= 32, values += 32) {
+#ifdef __AVX2__
+    const __m256i own_bit = _mm256_set1_epi64x(0x8040201008040201);
+    const __m256i own_byte = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+    __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi32((uint32_t)places), own_byte) & own_bit;
+    __m256i *run = (__m256i *)values, chosen = _mm256_cmpeq_epi8(bits, own_bit);
+    _mm256_storeu_si256(run, _mm256_blendv_epi8(_mm256_loadu_si256(run), _mm256_set1_epi8(value), chosen));
+#else
+    for (uint32_t left = places; left; left &= left - 1) values[lowest_bit(left)] = value;
+#endif
+  }
+}
+
+/* The least of `count` values among `ply + 2`, `ply + 4` and so on, or 0 if there is none. */
+OPERATION int next_value(const uint8_t *values, int count, int ply) {
+  if (ply > 253) return 0;
+  int least = 255; /* the distance from ply + 2; smaller values wrap round to beyond 253 - ply */
+#ifdef __AVX2__
+  const __m256i place = _mm256_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
+                                         17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31);
+  const __m256i one = _mm256_set1_epi8(1);
+  __m256i lowest = _mm256_set1_epi8(-1);
+  for (; count > 0; count -= 32, values += 32) {
+    __m256i gap = _mm256_sub_epi8(_mm256_loadu_si256((const __m256i *)values), _mm256_set1_epi8(ply + 2));
+    __m256i beyond = _mm256_cmpgt_epi8(place, _mm256_set1_epi8(count - 1));
+    lowest = _mm256_min_epu8(lowest, gap | beyond | _mm256_cmpeq_epi8(gap & one, one));
+  }
+  __m128i half = _mm_min_epu8(_mm256_castsi256_si128(lowest), _mm256_extracti128_si256(lowest, 1));
+  least = _mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(half, _mm_srli_epi16(half, 8)))) & 255;
+#else
+  for (int i = 0; i < count; i++) {
+    uint8_t gap = values[i] - ply - 2;
+    gap |= -(gap & 1);
+    least = gap < least ? gap : least;
+  }
+#endif
+  return least > 253 - ply ? 0 : ply + 2 + least;
+}

@@ -1,0 +1,17 @@
+# The search is a module of its own, so that answering a game file need not load NumPy.
+
+include "geometry.py"
+include "search_moves.py"
+include "search.py"
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__)
+    #define CPU_HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    #else
+    #define CPU_HAS_AVX2 0
+    #endif
+    """
+    bint CPU_HAS_AVX2
+
+HAS_AVX2 = CPU_HAS_AVX2

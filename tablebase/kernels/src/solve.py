@@ -1,0 +1,147 @@
+"""Solve slices: set up each plane from its exits and edges, then run the plies."""
+
+import cython
+import numpy as np
+from cython import address, cast, declare, pointer, sizeof
+from cython.cimports.bits import Squares, flag_is_set
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memset
+from cython.cimports.planes import no_positions, size_of, without
+from cython.cimports.structs import MOST_QUIET, SLACK, Cursor, Half, Node, Numbering, Sets, Slice
+
+if not cython.compiled:
+    from .edges import list_edges
+    from .exits import Exits, fold_exits, pack_exits
+    from .index import advance, seek
+    from .lookup import board_at
+    from .quiet import attacked_by, possible_positions, quiet_positions
+    from .sweeps import StoppedError, run_plies, tally
+
+MOST_MOVES = (6, 5, 4)  # of a rook, a bishop and a knight
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _set_up_plane(
+    slice: pointer[Slice],
+    side: cython.int,
+    plane: uint64_t,
+    cursor: pointer[Cursor],
+    attacked: pointer[Squares],
+) -> cython.int:
+    half = address(slice.halves[side])
+    node = half.nodes + plane
+    node.empty = cursor.empty
+    node.safe = cursor.empty & ~attacked[side]
+    node.images = slice.numbering.images[cursor.anchor]
+    node.first_value = half.value_count
+    node.first_edge = half.edge_count
+    list_edges(slice, side, cursor)
+    node.edges = half.edge_count - node.first_edge
+    for ply in range(2, 4):
+        node.next_exit[ply & 1] = ply
+        half.wake[ply & 1][plane] = ply
+
+    quiet = quiet_positions(side, node.empty, node.safe)
+    half.sets[plane] = Sets(quiet, no_positions())
+    half.plane_sizes[plane] = size_of(quiet)
+    tally(slice, side, plane, without(possible_positions(node.empty), quiet), 1)
+    if half.plane_sizes[plane]:
+        scores = declare(uint8_t[256])
+        placement = address(cursor.placement)
+        fold_exits(scores, slice.links, side, placement, node.empty, node.safe, attacked[1 - side])
+        pack_exits(half.values + half.value_count, scores, side, quiet)
+        half.value_count += half.plane_sizes[plane]
+    return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1)
+def _solve_slice(slice: pointer[Slice]) -> cython.int:
+    cursor = declare(Cursor)
+    attacked = declare(Squares[2])
+    seek(slice.numbering, address(cursor), slice.first)
+    for side in range(2):
+        slice.halves[side].edge_count = 0
+    for plane in range(slice.size):
+        if flag_is_set(slice.stop):
+            raise StoppedError
+        for side in range(2):
+            attacked[side] = attacked_by(side, address(cursor.placement), cursor.empty)
+        for side in range(2):
+            _set_up_plane(slice, side, plane, address(cursor), attacked)
+        advance(slice.numbering, address(cursor))
+    run_plies(slice)
+    for side in range(2):
+        slice.halves[side].plane_sizes += slice.size
+    return 0
+
+
+@cython.cfunc
+def _most_edges(numbering: pointer[Numbering], side: cython.int) -> uint64_t:
+    edges: uint64_t = 0
+    for kind, moves in enumerate(MOST_MOVES):
+        piece: cython.int = 4 * side + kind
+        twins = 8 if piece == numbering.anchor_pieces[0] else 1
+        edges += numbering.counts[piece] * moves * twins
+    return edges
+
+
+@cython.cfunc
+def _buffer(keep: list[object], size: uint64_t) -> pointer[uint8_t]:
+    """Allocate through NumPy, which asks for huge pages. Pages never touched cost nothing."""
+    keep.append(np.empty(size + SLACK, np.uint8))
+    view: uint8_t[::1] = keep[len(keep) - 1]
+    return address(view[0])
+
+
+@cython.cfunc
+def _equip(half: pointer[Half], scratch: list[object], size: uint64_t, edges: uint64_t) -> cython.void:
+    sets = _buffer(scratch, size * sizeof(Sets))
+    half.sets = cast(pointer[Sets], sets + -cast(cython.size_t, sets) % 64)  # one cache line each
+    half.nodes = cast(pointer[Node], _buffer(scratch, size * sizeof(Node)))
+    half.edge_targets = cast(pointer[uint32_t], _buffer(scratch, size * edges * sizeof(uint32_t)))
+    half.edge_routes = _buffer(scratch, size * edges)
+    for parity in range(2):
+        half.wake[parity] = _buffer(scratch, size)
+        memset(half.wake[parity] + size, 0, SLACK)
+
+
+def solve_slices(
+    exits: Exits, first: uint64_t, count: uint64_t, stop: cython.const[uint8_t][::1]
+) -> list[tuple[object, object, object, bytes]]:
+    """Solve `count` placements: whole slices, none of which leads to another of them.
+
+    For White and then Black to move, return the packed values, the size of each plane, the
+    histogram by plies and a board with the longest win. A byte set in `stop` ends the work.
+    """
+    numbering = address(exits.index.numbering)
+    size = numbering.per_slice
+    if first % size or count % size or not first < first + count <= numbering.placements:
+        raise IndexError("no such slices")
+    if len(stop) != 1:
+        raise ValueError("the stop flag is one byte")
+    slice = declare(Slice)
+    memset(address(slice), 0, sizeof(Slice))
+    slice.numbering, slice.links, slice.stop = numbering, address(exits.links), address(stop[0])
+    slice.size = size
+    scratch, values, sizes = [], [], []
+    for side in range(2):
+        _equip(address(slice.halves[side]), scratch, size, _most_edges(numbering, side))
+        slice.halves[side].values = _buffer(values, count * MOST_QUIET)
+        slice.halves[side].plane_sizes = _buffer(sizes, count)
+    with cython.nogil:
+        for number in range(count // size):
+            slice.first = first + number * size
+            _solve_slice(address(slice))
+    results = []
+    for side in range(2):
+        half = address(slice.halves[side])
+        histogram = np.frombuffer(cast(cython.p_char, half.histogram)[: 256 * 8], np.uint64)
+        longest = board_at(exits.index, half.longest_placement, half.longest_queens)
+        results.append((values[side][: half.value_count], sizes[side][:count], histogram, longest))
+    return results

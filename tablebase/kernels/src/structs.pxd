@@ -1,0 +1,125 @@
+# The records that the table kernels share.
+
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+from bits cimport Squares
+from planes cimport Plane
+
+cdef enum:
+    BLOCK = 64  # placements for each stored offset
+    CHUNK = 16384  # bytes that are compressed together
+    MOST_QUIET = 128  # quiet positions in one plane
+    SLACK = 64  # spare bytes after a buffer that is read in runs of 32
+    LONGEST = 254  # the most plies that a byte holds
+    MIRROR_RANKS = 2  # the symmetry that goes with a colour swap
+    NOTHING = 4  # in place of a kind: no capture, or no promotion
+
+# Where every piece but the queens stands.
+cdef struct Placement:
+    uint16_t squares[8]
+
+# How a material's placements are numbered. Like pieces form a group; the anchor's are not listed.
+cdef struct Numbering:
+    int counts[8]
+    int anchor_pieces[2]  # the same piece twice if the anchor is one group
+    uint16_t *anchors  # two sets of squares for each stored anchor
+    uint32_t *anchor_lookup  # by anchor_key: 256 * anchor + the symmetries that lead to it, as bits
+    uint8_t *images  # how many real anchors each stored one stands for
+    int groups
+    int group_piece[6]
+    uint32_t group_ways[6]
+    uint64_t per_anchor
+    uint64_t placements
+    uint64_t per_slice
+    bint has_pawns
+
+# Walks through placements in order.
+cdef struct Cursor:
+    Placement placement
+    Squares empty
+    uint32_t anchor
+    uint32_t digits[6]
+
+# Where a placement is stored, and as which of its images.
+cdef struct Location:
+    uint64_t number
+    int symmetry
+    Squares empty
+
+# What finding a plane's bytes takes, worked out for a block when it is first used.
+cdef struct BlockEntry:
+    uint16_t offset
+    uint16_t safe
+
+cdef struct Block:
+    uint64_t start
+    BlockEntry entries[BLOCK]
+
+# One side to move of one table.
+cdef struct Reader:
+    Numbering *numbering
+    int side
+    uint64_t placements  # fewer than all while the table is being built
+    uint64_t size
+    const uint64_t *block_starts
+    void **blocks
+    void **chunks
+    uint64_t bytes_held
+    void *owner  # the Stream, for loading chunks
+
+cdef struct StoredPlane:
+    Plane quiet
+    const uint8_t *values
+    uint8_t joined[MOST_QUIET]  # for values that straddle two chunks
+
+# The way into the table that a capture, promotion or pawn step leads to.
+cdef struct Link:
+    Reader *reader
+    bint swapped
+
+# Links by mover, captured kind and promoted kind.
+cdef struct Links:
+    Link to[2][NOTHING + 1][NOTHING + 1]
+
+# The quiet positions of a plane while it is being solved:
+#   open, not doomed   an exit still holds or wins
+#   open, doomed       every exit has lost by now
+#   closed, doomed     lost
+#   closed, not doomed won, like every position that is not quiet
+cdef struct Sets:
+    Plane open
+    Plane doomed
+
+cdef struct Node:
+    uint64_t first_value
+    uint64_t first_edge
+    uint16_t empty
+    uint16_t safe
+    uint8_t edges
+    uint8_t images
+    uint8_t next_exit[2]  # the next even and odd ply on which an exit falls due, or 0
+
+# One side to move of the slice that is being solved.
+cdef struct Half:
+    Sets *sets
+    Node *nodes
+    uint8_t *wake[2]  # the next even and odd ply on which to visit each plane
+    uint32_t *edge_targets
+    uint8_t *edge_routes  # 8 * crossing + symmetry
+    uint64_t edge_count
+    uint8_t *values
+    uint64_t value_count
+    uint8_t *plane_sizes
+    uint64_t histogram[256]
+    int longest_win
+    uint64_t longest_placement
+    int longest_queens
+
+cdef struct Slice:
+    Numbering *numbering
+    Links *links
+    const uint8_t *stop
+    uint64_t first
+    uint64_t size
+    int last_ply  # the latest ply for which a visit is planned
+    Half halves[2]

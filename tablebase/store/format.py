@@ -1,0 +1,41 @@
+"""What the reader and the writer of table files agree on."""
+
+from functools import lru_cache
+
+import numpy as np
+from isal import isal_zlib
+from numpy.typing import NDArray
+
+from ..game.material import Material
+from ..kernels.layout import layout_of
+from ..kernels.planes import kernels
+
+FORMAT_VERSION = 1
+SIDES = ("white", "black")  # the datasets of values, by side to move
+BLOCK = kernels.BLOCK_PLACEMENTS
+CHUNK = kernels.CHUNK_BYTES
+
+
+def pieces_in(total: int, piece: int) -> int:
+    """Count the blocks or chunks that `total` fills, the last one in part."""
+    return -(-total // piece)
+
+
+def block_starts(block_sizes: NDArray[np.uint16]) -> NDArray[np.uint64]:
+    starts = np.zeros(len(block_sizes) + 1, np.uint64)
+    np.cumsum(block_sizes, dtype=np.uint64, out=starts[1:])
+    return starts
+
+
+def checksum(data: bytes | memoryview) -> int:
+    return isal_zlib.crc32(data)
+
+
+def inflate(deflated: bytes) -> bytes:
+    """Undo HDF5's gzip filter, but never into more than one chunk."""
+    return isal_zlib.decompressobj().decompress(deflated, CHUNK)
+
+
+@lru_cache(maxsize=256)
+def index_of(material: Material) -> kernels.Index:
+    return kernels.Index(layout_of(material).counts)

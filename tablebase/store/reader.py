@@ -1,0 +1,209 @@
+"""Read table files, and trust nothing in them.
+
+HDF5 is asked once for a table's header and for where its chunks lie. Chunks are then read straight
+from the file, so no handle stays open and no thread waits for h5py's lock.
+"""
+
+import errno
+import os
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from h5py import h5a, h5d, h5f, h5p, h5s
+from isal import isal_zlib
+from numpy.typing import NDArray
+
+from ..errors import DamagedTableError, NewerFormatError, TablebaseError
+from ..folder import build_command, missing_tables, table_path
+from ..game.material import Material
+from ..kernels.layout import layout_of
+from ..kernels.planes import kernels
+from .format import (
+    BLOCK,
+    CHUNK,
+    FORMAT_VERSION,
+    SIDES,
+    block_starts,
+    checksum,
+    index_of,
+    inflate,
+    pieces_in,
+)
+
+_NOT_THE_FILES_FAULT = {errno.EACCES, errno.EPERM, errno.EMFILE, errno.ENFILE, errno.ENOMEM}
+_ACCESS = h5p.create(h5p.FILE_ACCESS)
+_ACCESS.set_file_locking(False, True)  # locks fail on many shared file systems
+
+
+class _FaultError(Exception):
+    """What is wrong with a file, before the file and the remedy are named."""
+
+
+class Summary(NamedTuple):
+    """For White and then Black to move: real positions by plies, and a longest win as FEN."""
+
+    histogram: NDArray[np.uint64]
+    longest_wins: list[str]
+
+
+@dataclass(frozen=True)
+class _Chunks:
+    """Where one side's chunks lie in the file, and their checksums."""
+
+    offsets: "array[int]"
+    sizes: "array[int]"
+    checksums: NDArray[np.uint32]
+
+
+class TableFile:
+    """One table's file. Making this object reads nothing."""
+
+    def __init__(self, folder: Path, material: Material) -> None:
+        self.material = material
+        self.path = table_path(folder, material)
+
+    def damaged(self, cause: str) -> DamagedTableError:
+        repair = build_command(self.path.parent, "--repair")
+        return DamagedTableError(f"{self.path} is damaged ({cause}). Run {repair}.")
+
+    def summary(self) -> Summary:
+        with self._opened() as file:
+            histogram = _attribute(file, "histogram", "u8", (2, None))
+            longest = _attribute(file, "longest_wins", "S32", (2,))
+            return Summary(histogram, [fen.decode("ascii") for fen in longest])
+
+    def streams(self) -> list[kernels.Stream]:
+        """Return the values for White and for Black to move. They load as they are used."""
+        index, placements = index_of(self.material), layout_of(self.material).placements
+        return [
+            kernels.Stream(
+                index, side, placements, starts, partial(self._chunk, chunks), self.damaged
+            )
+            for side, (starts, chunks) in enumerate(self._contents())
+        ]
+
+    def check(self) -> None:
+        """Read the whole file, and raise `DamagedTableError` unless every checksum holds."""
+        self.summary()
+        for _, chunks in self._contents():
+            for number in range(len(chunks.checksums)):
+                self._chunk(chunks, number)
+
+    def _contents(self) -> list[tuple[NDArray[np.uint64], _Chunks]]:
+        blocks = pieces_in(layout_of(self.material).placements, BLOCK)
+        with self._opened() as file:
+            expected = _attribute(file, "index_checksums", "u4", (2,))
+            sizes = _dataset(file, "block_sizes", "<u2", (2, blocks), expected[0])
+            starts = [block_starts(side) for side in sizes]
+            counts = [pieces_in(int(side[-1]), CHUNK) for side in starts]
+            checksums = _dataset(file, "chunk_checksums", "<u4", (sum(counts),), expected[1])
+            by_side = checksums[: counts[0]], checksums[counts[0] :]
+            return [
+                (starts[side], _locate_chunks(file, name, by_side[side]))
+                for side, name in enumerate(SIDES)
+            ]
+
+    def _chunk(self, chunks: _Chunks, number: int) -> bytes:
+        size = chunks.sizes[number]
+        try:
+            descriptor = os.open(self.path, os.O_RDONLY)
+            try:
+                data = inflate(os.pread(descriptor, size, chunks.offsets[number]))
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise self._unreadable(error) from None
+        except (isal_zlib.error, OverflowError):
+            data = b""
+        if len(data) != CHUNK or checksum(data) != chunks.checksums[number]:
+            raise self.damaged(f"chunk {number} fails its checksum")
+        return data
+
+    @contextmanager
+    def _opened(self) -> Iterator[h5f.FileID]:
+        try:
+            file = h5f.open(os.fsencode(self.path), h5f.ACC_RDONLY, _ACCESS)
+            try:
+                self._check_identity(file)
+                yield file
+            finally:
+                file.close()
+        except _FaultError as fault:
+            raise self.damaged(str(fault)) from None
+        except OSError as error:
+            raise self._unreadable(error) from None
+        except (KeyError, ValueError, TypeError, RuntimeError):  # h5py's names for a bad file
+            raise self.damaged("its HDF5 structure cannot be read") from None
+
+    def _check_identity(self, file: h5f.FileID) -> None:
+        if not h5a.exists(file, b"queen_tablebase_format"):
+            raise _FaultError("it is an HDF5 file, but no table")
+        version = int(_attribute(file, "queen_tablebase_format", "i8", ()))
+        if version > FORMAT_VERSION:
+            raise NewerFormatError(
+                f"{self.path} has format version {version}, but this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade queen-tablebase, or delete the file and run "
+                f"{build_command(self.path.parent, self.material)}."
+            )
+        if version < 1:
+            raise _FaultError(f"there is no format version {version}")
+        name = _attribute(file, "material", "S32", ()).item().decode("ascii")
+        if name != str(self.material):
+            raise _FaultError(f"it holds the table {name!r}")
+
+    def _unreadable(self, error: OSError) -> TablebaseError:
+        if error.errno == errno.ENOENT:
+            return missing_tables(self.path.parent, [self.material])
+        if error.errno in _NOT_THE_FILES_FAULT:
+            return TablebaseError(f"cannot read {self.path}: {os.strerror(error.errno)}")
+        cut_short = "truncated file" in str(error)
+        return self.damaged("it is cut short" if cut_short else "it cannot be read as HDF5")
+
+
+def _attribute(
+    file: h5f.FileID, name: str, dtype: str, shape: tuple[int | None, ...]
+) -> NDArray[Any]:
+    """Read an attribute, which HDF5 itself checksums. None in `shape` allows up to 256."""
+    attribute = h5a.open(file, name.encode())
+    found = attribute.shape
+    fits = len(found) == len(shape) and all(
+        size == wanted or (wanted is None and 2 <= size <= 256)
+        for size, wanted in zip(found, shape, strict=False)
+    )
+    if not fits:
+        raise _FaultError(f"its attribute {name} has the wrong shape")
+    values = np.empty(found, dtype)
+    attribute.read(values)
+    return values
+
+
+def _dataset(
+    file: h5f.FileID, name: str, dtype: str, shape: tuple[int, ...], expected: int
+) -> NDArray[Any]:
+    dataset = h5d.open(file, name.encode())
+    if dataset.shape != shape:
+        raise _FaultError(f"its dataset {name} has the wrong shape")
+    values = np.empty(shape, dtype)
+    dataset.read(h5s.ALL, h5s.ALL, values)
+    if checksum(values.data) != expected:
+        raise _FaultError(f"its dataset {name} fails its checksum")
+    return values
+
+
+def _locate_chunks(file: h5f.FileID, name: str, checksums: NDArray[np.uint32]) -> _Chunks:
+    """A chunk that is absent or absurd keeps size 0, and so fails its checksum when it is read."""
+    chunks = _Chunks(array("Q", [0]) * len(checksums), array("Q", [0]) * len(checksums), checksums)
+
+    def note(chunk: h5d.StoreInfo) -> None:
+        number = chunk.chunk_offset[0] // CHUNK
+        if number < len(checksums) and chunk.size <= 2 * CHUNK:
+            chunks.offsets[number], chunks.sizes[number] = chunk.byte_offset, chunk.size
+
+    h5d.open(file, name.encode()).chunk_iter(note)
+    return chunks
