@@ -1,0 +1,1 @@
+"""Build tables: what to build and in which order, here or on a cluster."""

@@ -1,0 +1,132 @@
+"""Which tables to build, in which order, and what that takes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from ..errors import BuildError
+from ..folder import table_names
+from ..game.material import Material, listing_order
+from ..kernels.layout import exits_of
+from ..kernels.planes import KERNEL
+from ..units import format_size
+from .costs import BASE_MEMORY, Cost, cost_of
+from ..machine import free_disk
+
+_LEAST_CACHE = 16 * 2**20
+_AMPLE_CACHE = 128 * 2**20
+
+
+@cache
+def _after_capture(side: str) -> frozenset[str]:
+    return frozenset(side.replace(letter, "", 1) for letter in side[1:])
+
+
+@cache
+def _after_promotion(side: str) -> frozenset[str]:
+    promoted = (Material(side, "Q").after(True, promotion=letter) for letter in "RBN")
+    return frozenset(material.white for material in promoted if material)
+
+
+def dependencies(table: Material) -> set[Material]:
+    """Return the tables that one capture or one promotion leads to."""
+    white, black = table
+    return {Material(side, black).table() for side in _after_capture(white) | _after_promotion(white)} | {
+        Material(white, side).table() for side in _after_capture(black) | _after_promotion(black)
+    }
+
+
+def with_dependencies(materials: Iterable[Material]) -> list[Material]:
+    """Add every table that the materials can lead to. Each comes after those that it needs."""
+    found = newest = {material.table() for material in materials}
+    while newest:
+        newest = {needed for table in newest for needed in dependencies(table)} - found
+        found = found | newest
+    return sorted(found, key=solving_order)
+
+
+def solving_order(table: Material) -> tuple[object, ...]:
+    return table.pieces, table.pawns, listing_order(table)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The tables that a folder still lacks, each with its estimated cost, in solving order."""
+
+    folder: Path
+    wanted: list[Material]
+    costs: dict[Material, Cost]
+
+    @classmethod
+    def of(cls, folder: Path, wanted: list[Material], damaged: Iterable[Material] = ()) -> "Plan":
+        present = table_names(folder) - set(map(str, damaged))
+        missing = [table for table in wanted if str(table) not in present]
+        return cls(folder, wanted, {table: cost_of(table, KERNEL) for table in missing})
+
+    @property
+    def seconds(self) -> float:
+        return sum(cost.seconds for cost in self.costs.values())
+
+    @property
+    def disk(self) -> int:
+        return sum(cost.disk for cost in self.costs.values())
+
+    @cached_property
+    def largest(self) -> Material:
+        return max(self.costs, key=lambda table: self.costs[table].memory)
+
+    @property
+    def least_memory(self) -> int:
+        """What it takes to build the tables one at a time."""
+        return BASE_MEMORY + 2 * _LEAST_CACHE + self.costs[self.largest].memory
+
+    def cache_bytes(self, memory: int) -> int:
+        """How much of other tables to keep from one batch to the next."""
+        ample = max(_AMPLE_CACHE, self.costs[self.largest].memory // 2)
+        return min(ample, _LEAST_CACHE + max(0, memory - self.least_memory) // 8)
+
+    def batch_memory(self, memory: int) -> int:
+        """What is left for batches. Running ones may keep alive what the cache has dropped."""
+        return memory - BASE_MEMORY - 2 * self.cache_bytes(memory)
+
+    def peak_memory(self, jobs: int, memory: int) -> int:
+        at_once = jobs * self.costs[self.largest].memory
+        likely = BASE_MEMORY + min(self.cache_bytes(memory), 2 * self.disk) + at_once
+        return max(self.least_memory, min(likely, memory))
+
+    def obstacle(self, memory: int | None) -> str | None:
+        """Say why the build cannot fit. `memory` is None if other machines will do the work."""
+        problems = []
+        if memory is not None and self.least_memory > memory:
+            problems.append(
+                f"{self.largest} needs about {format_size(self.least_memory)} of memory, but the "
+                f"limit is {format_size(memory)} (see --memory)"
+            )
+        if self.disk > (free := free_disk(self.folder)):
+            problems.append(
+                f"the tables need about {format_size(self.disk)} of disk, but {self.folder} has "
+                f"{format_size(free)} free"
+            )
+        return "; ".join(problems) or None
+
+    def refuse_unless_it_fits(self, memory: int | None) -> None:
+        if obstacle := self.obstacle(memory):
+            raise BuildError(f"nothing was built: {obstacle}")
+
+    @cached_property
+    def waits_for(self) -> dict[Material, set[Material]]:
+        """For each missing table, the missing ones that its moves lead to."""
+        return {
+            table: {child.table() for *_, child in exits_of(table)} & self.costs.keys() - {table}
+            for table in self.costs
+        }
+
+    def urgency(self) -> dict[Material, float]:
+        """For each table, the seconds in the longest chain of tables that starts with it."""
+        chain = dict.fromkeys(self.costs, 0.0)
+        for table in reversed(self.costs):
+            chain[table] += self.costs[table].seconds
+            for needed in self.waits_for[table]:
+                chain[needed] = max(chain[needed], chain[table])
+        return chain

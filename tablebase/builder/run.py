@@ -1,0 +1,140 @@
+"""The whole of a build, from the request to the report."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import BuildError, DamagedTableError, InputError, NewerFormatError
+from ..folder import Folder, built_tables, find_folder, table_path
+from ..game.material import QUICK_PIECES, Material, parse_materials, tables_up_to
+from ..machine import core_count, default_memory
+from ..progress import progress_bar
+from ..store.reader import TableFile
+from ..store.writer import partial_files
+from ..units import parse_size
+from .local import LocalBuild
+from .lock import has_leftovers, try_lock
+from .plan import Plan, solving_order, with_dependencies
+
+_SECONDS_BETWEEN_TRIES = 0.2
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    """What one call of `build` did."""
+
+    folder: Path
+    built: list[str]  #: the new tables, repaired ones included
+    repaired: list[str]
+    already_there: int  #: tables that were asked for or needed, and not built again
+    positions: int  #: with White to move, in both colour orders of the new tables
+    size: int  #: bytes in the new tables
+    seconds: float
+
+
+def build(
+    materials: str | Iterable[str] = (),
+    *,
+    pieces: int | None = None,
+    folder: Folder | None = None,
+    jobs: int | None = None,
+    memory: int | str | None = None,
+    repair: bool = False,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> BuildReport:
+    """Build the materials' tables, all of up to `pieces` pieces, and all that those lead to.
+
+    With neither, build all of up to six pieces. Tables that are there stay, except that `repair`
+    replaces damaged ones. `memory` is bytes, or a size like "8G". `scheduler` is the address of a
+    Dask scheduler. `progress` shows a bar if stderr is a terminal.
+    """
+    began = time.perf_counter()
+    if jobs is not None and jobs < 1:
+        raise InputError(f"a build needs at least one job, not {jobs}")
+    limit = memory_limit(memory)
+    plan, damaged = plan_build(materials, pieces, find_folder(folder), repair)
+    if plan.costs:
+        plan.refuse_unless_it_fits(None if scheduler else limit)
+    built = _build_when_free(plan, damaged, jobs or core_count(), limit, scheduler, progress)
+    return BuildReport(
+        folder=plan.folder,
+        built=list(map(str, built)),
+        repaired=list(map(str, damaged)),
+        already_there=len(plan.wanted) - len(built),
+        positions=sum(table.table_positions() for table in built),
+        size=sum(table_path(plan.folder, table).stat().st_size for table in built),
+        seconds=time.perf_counter() - began,
+    )
+
+
+def memory_limit(memory: int | str | None) -> int:
+    if memory is None:
+        return default_memory()
+    return parse_size(memory) if isinstance(memory, str) else memory
+
+
+def plan_build(
+    materials: str | Iterable[str], pieces: int | None, folder: Path, repair: bool
+) -> tuple[Plan, list[Material]]:
+    """Return the plan, and the damaged tables that it replaces."""
+    named = parse_materials(materials if isinstance(materials, str) else " ".join(materials))
+    present = built_tables(folder) if repair else []
+    if pieces is None and not named and not present:
+        pieces = QUICK_PIECES
+    wanted = {*with_dependencies(named + present), *([] if pieces is None else tables_up_to(pieces))}
+    damaged = [table for table in present if _is_damaged(folder, table)]
+    return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
+
+
+def _is_damaged(folder: Path, table: Material) -> bool:
+    try:
+        TableFile(folder, table).check()
+    except NewerFormatError:
+        raise
+    except DamagedTableError:
+        return True
+    return False
+
+
+def _build_when_free(
+    plan: Plan, damaged: list[Material], jobs: int, memory: int, scheduler: str | None, progress: bool
+) -> list[Material]:
+    """Wait for any other build in the folder, then build what is still missing."""
+    folder, told = plan.folder, False
+    untidy = os.access(folder, os.W_OK) and (has_leftovers(folder) or bool(partial_files(folder)))
+    try:
+        while plan.costs or untidy:
+            folder.mkdir(parents=True, exist_ok=True)
+            with try_lock(folder) as free:
+                if free:
+                    for table in damaged:
+                        if os.path.isfile(path := table_path(folder, table)) and _is_damaged(folder, table):
+                            path.unlink()
+                    plan = Plan.of(folder, plan.wanted)
+                    _run(plan, jobs, memory, scheduler, progress)
+                    return list(plan.costs)
+            if plan.costs and progress and not told and sys.stderr.isatty():
+                print(f"Waiting for another build in {folder} ...", file=sys.stderr)
+                told = True
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+            plan, untidy = Plan.of(folder, plan.wanted, damaged), False
+    except OSError as error:
+        raise BuildError(f"cannot write in {folder}: {error.strerror or error}") from None
+    return []
+
+
+def _run(plan: Plan, jobs: int, memory: int, scheduler: str | None, progress: bool) -> None:
+    if not plan.costs:
+        return
+    with progress_bar(f"Building {len(plan.costs):,} tables", plan.seconds, progress) as advance:
+        if scheduler:
+            from .cluster import build_on_cluster
+
+            build_on_cluster(plan, scheduler, advance)
+        else:
+            plan.refuse_unless_it_fits(memory)
+            LocalBuild(plan, jobs, memory, advance).run()
