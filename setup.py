@@ -10,6 +10,7 @@ from setuptools import Extension, setup
 KERNELS = Path("tablebase/kernels")
 SOURCES = KERNELS / "src"
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
+QUIET = ["-Wno-psabi", "-Wno-sign-compare", "-Wno-unused"]  # all about generated code
 
 # TB_SANITIZE=1 turns on Cython's bounds checks, AddressSanitizer and UBSan.
 CHECKED = os.environ.get("TB_SANITIZE") == "1"
@@ -23,7 +24,7 @@ def kernel(name: str, source: str, flags: list[str]) -> list[Extension]:
         [str(SOURCES / source)],
         include_dirs=[str(SOURCES)],
         depends=[str(header) for header in SOURCES.glob("*.h")],
-        extra_compile_args=[*OPTIMISATION, "-Wno-psabi", "-Wno-sign-compare", *SANITIZERS, *flags],
+        extra_compile_args=[*OPTIMISATION, *QUIET, *SANITIZERS, *flags],
         extra_link_args=SANITIZERS,
     )
     return cythonize(

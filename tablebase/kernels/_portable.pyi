@@ -1,3 +1,4 @@
+from array import array
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -20,6 +21,7 @@ class Stream:
         block_starts: NDArray[np.uint64],
         read_chunk: Callable[[int], bytes],
         damaged: Callable[[str], Exception],
+        meter: array[int],
     ) -> None: ...
     @property
     def bytes_held(self) -> int: ...
@@ -37,6 +39,7 @@ def probe_boards(
     rows: NDArray[np.int64],
     distances: NDArray[np.int16],
 ) -> None: ...
+def deflate_chunk(chunk: bytes) -> bytes: ...
 def material_keys(boards: NDArray[np.int8]) -> NDArray[np.uint32]: ...
 def stored_positions(
     stream: Stream, first: int, count: int, least: int, most: int

@@ -29,9 +29,19 @@ SYMMETRIES = tuple(
 )
 
 
-@cache
+def _images_of_sets(square_images: tuple[int, ...]) -> list[int]:
+    images = [0]
+    for image in square_images:
+        images += [squares | 1 << image for squares in images]
+    return images
+
+
+_HALF_IMAGES = [(_images_of_sets(to[:8]), _images_of_sets(to[8:])) for to in SYMMETRIES]
+
+
 def _image(symmetry: int, squares: int) -> int:
-    return sum(1 << image for square, image in enumerate(SYMMETRIES[symmetry]) if squares >> square & 1)
+    lower, upper = _HALF_IMAGES[symmetry]
+    return lower[squares & 255] | upper[squares >> 8]
 
 
 def _sets_of(size: int, squares: range) -> list[int]:

@@ -1,8 +1,10 @@
 """What the reader and the writer of table files agree on."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
+from h5py import h5t
 from isal import isal_zlib
 from numpy.typing import NDArray
 
@@ -31,9 +33,19 @@ def checksum(data: bytes | memoryview) -> int:
     return isal_zlib.crc32(data)
 
 
+def deflate(chunk: bytes) -> bytes:
+    """Do what HDF5's gzip filter would, but outside h5py's lock."""
+    return b"\x78\x01" + kernels.deflate_chunk(chunk) + isal_zlib.adler32(chunk).to_bytes(4, "big")
+
+
 def inflate(deflated: bytes) -> bytes:
     """Undo HDF5's gzip filter, but never into more than one chunk."""
     return isal_zlib.decompressobj().decompress(deflated, CHUNK)
+
+
+@cache
+def hdf5_type(dtype: np.dtype[Any]) -> h5t.TypeID:
+    return h5t.py_create(dtype)
 
 
 @lru_cache(maxsize=256)

@@ -31,6 +31,7 @@ from .format import (
     SIDES,
     block_starts,
     checksum,
+    hdf5_type,
     index_of,
     inflate,
     pieces_in,
@@ -78,12 +79,12 @@ class TableFile:
             longest = _attribute(file, "longest_wins", "S32", (2,))
             return Summary(histogram, [fen.decode("ascii") for fen in longest])
 
-    def streams(self) -> list[kernels.Stream]:
+    def streams(self, meter: "array[int]") -> list[kernels.Stream]:
         """Return the values for White and for Black to move. They load as they are used."""
         index, placements = index_of(self.material), layout_of(self.material).placements
         return [
             kernels.Stream(
-                index, side, placements, starts, partial(self._chunk, chunks), self.damaged
+                index, side, placements, starts, partial(self._chunk, chunks), self.damaged, meter
             )
             for side, (starts, chunks) in enumerate(self._contents())
         ]
@@ -179,7 +180,7 @@ def _attribute(
     if not fits:
         raise _FaultError(f"its attribute {name} has the wrong shape")
     values = np.empty(found, dtype)
-    attribute.read(values)
+    attribute.read(values, hdf5_type(values.dtype))
     return values
 
 
@@ -190,7 +191,7 @@ def _dataset(
     if dataset.shape != shape:
         raise _FaultError(f"its dataset {name} has the wrong shape")
     values = np.empty(shape, dtype)
-    dataset.read(h5s.ALL, h5s.ALL, values)
+    dataset.read(h5s.ALL, h5s.ALL, values, hdf5_type(values.dtype))
     if checksum(values.data) != expected:
         raise _FaultError(f"its dataset {name} fails its checksum")
     return values

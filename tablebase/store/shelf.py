@@ -2,6 +2,7 @@
 
 import os
 import threading
+from array import array
 from collections import OrderedDict
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from ..kernels.planes import kernels
 from .format import index_of
 from .reader import TableFile
 
-_OPEN_TABLE_BYTES = 2**16  # its index and its list of chunks
 
 
 class Shelf:
@@ -22,6 +22,8 @@ class Shelf:
         self.folder = folder
         self._cache_bytes = cache_bytes
         self._open: OrderedDict[Material, list[kernels.Stream]] = OrderedDict()
+        self._loaded = array("Q", [0])  # the streams add to it as they load
+        self._dropped = 0
         self._lock = threading.Lock()
 
     def has(self, material: Material) -> bool:
@@ -34,7 +36,7 @@ class Shelf:
             if table in self._open:
                 self._open.move_to_end(table)
             elif self.has(table):
-                self._open[table] = TableFile(self.folder, table).streams()
+                self._open[table] = TableFile(self.folder, table).streams(self._loaded)
             else:
                 raise missing_tables(self.folder, [table])
             streams = self._open[table]
@@ -51,20 +53,23 @@ class Shelf:
 
     @property
     def bytes_held(self) -> int:
-        with self._lock:
-            return sum(map(_bytes_held, self._open.values()))
+        return self._loaded[0] - self._dropped
 
     def trim(self) -> None:
         """Drop the tables used longest ago until the rest fit the bound."""
-        excess = self.bytes_held - self._cache_bytes
-        with self._lock:
-            while self._open and excess > 0:
-                excess -= _bytes_held(self._open.popitem(last=False)[1])
+        if self.bytes_held > self._cache_bytes:
+            self._keep(self._cache_bytes)
 
     def clear(self) -> None:
+        self._keep(0)
+
+    def _keep(self, size: int) -> None:
         with self._lock:
-            self._open.clear()
+            held = sum(map(_bytes_held, self._open.values()))
+            while held > size and self._open:
+                held -= _bytes_held(self._open.popitem(last=False)[1])
+            self._dropped = self._loaded[0] - held
 
 
 def _bytes_held(streams: list[kernels.Stream]) -> int:
-    return _OPEN_TABLE_BYTES + streams[0].bytes_held + streams[1].bytes_held
+    return streams[0].bytes_held + streams[1].bytes_held

@@ -2,30 +2,31 @@
 
 import io
 import os
-import secrets
+from array import array
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
-from zlib_ng import zlib_ng
+from h5py import h5a, h5d, h5f, h5fd, h5p, h5s, h5t
 
 from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
 from ..kernels.planes import kernels
-from .format import BLOCK, CHUNK, FORMAT_VERSION, SIDES, block_starts, checksum, index_of, inflate
+from .format import BLOCK, CHUNK, FORMAT_VERSION, SIDES, block_starts, checksum, deflate, hdf5_type, index_of, inflate
 from .reader import Summary
 
 _PARTIAL = ".tb-partial"
+_BUFFER_BYTES = 2**16
+_RECENT_CHUNKS = 128  # kept as they are, since the next wave reads them
 
 
 def partial_path(folder: Path, name: object) -> Path:
-    return folder / f".{name}.{secrets.token_hex(8)}{_PARTIAL}"
+    return folder / f".{name}.{os.urandom(8).hex()}{_PARTIAL}"
 
 
 def clear_partial_files(folder: Path) -> None:
@@ -38,10 +39,35 @@ def partial_files(folder: Path) -> list[Path]:
     return list(folder.glob(f".*{_PARTIAL}"))
 
 
-def _deflate(chunk: bytes | memoryview) -> bytes:
-    # The values hardly repeat in runs, so looking for matches costs time and gains nothing.
-    deflater = zlib_ng.compressobj(1, zlib_ng.DEFLATED, 15, 9, zlib_ng.Z_HUFFMAN_ONLY)
-    return deflater.compress(chunk) + deflater.flush()
+def _settings(kind: h5p.PropClassID) -> Any:
+    settings = h5p.create(kind)
+    settings.set_obj_track_times(False)  # so that two builds of a table are the same bytes
+    return settings
+
+
+# h5py's low-level calls take a third of the time of its usual ones, which tells on small tables.
+_FILE_SETTINGS = _settings(h5p.FILE_CREATE)
+_PLAIN_SETTINGS = _settings(h5p.DATASET_CREATE)
+_VALUES_SETTINGS = _settings(h5p.DATASET_CREATE)
+_VALUES_SETTINGS.set_chunk((CHUNK,))
+_VALUES_SETTINGS.set_deflate(1)
+
+
+def _create_file(target: io.BufferedRandom) -> h5f.FileID:
+    access = h5p.create(h5p.FILE_ACCESS)
+    access.set_libver_bounds(h5f.LIBVER_V110, h5f.LIBVER_V110)  # checksums HDF5's own records
+    access.set_fileobj_driver(h5fd.fileobj_driver, target)
+    return h5f.create(os.fsencode(target.name), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
+
+
+def _write_dataset(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
+    kind, space = hdf5_type(values.dtype), h5s.create_simple(values.shape)
+    h5d.create(file, name.encode(), kind, space, _PLAIN_SETTINGS).write(h5s.ALL, h5s.ALL, values, kind)
+
+
+def _write_attribute(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
+    kind, space = hdf5_type(values.dtype), h5s.create_simple(values.shape)
+    h5a.create(file, name.encode(), kind, space).write(values, kind)
 
 
 class _PatientFile(io.FileIO):
@@ -74,13 +100,13 @@ class _PatientFile(io.FileIO):
 class _SideWriter:
     """The values for one side to move."""
 
-    def __init__(self, file: h5py.File, name: str) -> None:
-        self.dataset = file.create_dataset(
-            name, (0,), "u1", maxshape=(None,), chunks=(CHUNK,), compression="gzip"
-        ).id
+    def __init__(self, file: h5f.FileID, name: str) -> None:
+        space = h5s.create_simple((0,), (h5s.UNLIMITED,))
+        self.dataset = h5d.create(file, name.encode(), h5t.STD_U8LE, space, _VALUES_SETTINGS)
         self.checksums: list[int] = []
         self.placements = 0
         self._tail = b""  # values that do not fill a chunk yet
+        self._recent: dict[int, bytes] = {}
         self._block_sizes: list[NDArray[np.uint16]] = []
         self._open_block: NDArray[np.uint8] = np.empty(0, np.uint8)
 
@@ -103,7 +129,9 @@ class _SideWriter:
             self._write_chunk(self._tail.ljust(CHUNK, b"\0"))
 
     def _write_chunk(self, chunk: bytes) -> None:
-        self.dataset.write_direct_chunk((CHUNK * len(self.checksums),), _deflate(chunk))
+        self.dataset.write_direct_chunk((CHUNK * len(self.checksums),), deflate(chunk))
+        self._recent[len(self.checksums)] = chunk
+        self._recent.pop(len(self.checksums) - _RECENT_CHUNKS, None)
         self.checksums.append(checksum(chunk))
 
     def block_sizes(self) -> NDArray[np.uint16]:
@@ -117,6 +145,8 @@ class _SideWriter:
         def read_chunk(number: int) -> bytes:
             if number == written:
                 return tail
+            if recent := self._recent.get(number):
+                return recent
             chunk = inflate(self.dataset.read_direct_chunk((CHUNK * number,))[1])
             if checksum(chunk) != self.checksums[number]:
                 raise _changed_on_disk(f"chunk {number} fails its checksum")
@@ -141,14 +171,21 @@ class TableWriter:
         with ExitStack() as cleanup:
             cleanup.callback(self._path.unlink, missing_ok=True)
             self._raw = cleanup.enter_context(_PatientFile(self._path, "x+"))
-            # This layout checksums all of HDF5's own records.
-            self._file = cleanup.enter_context(h5py.File(self._raw, "w", libver=("v110", "v110")))
-            self._sides = [_SideWriter(self._file, name) for name in SIDES]
+            self._buffered = cleanup.enter_context(io.BufferedRandom(self._raw, _BUFFER_BYTES))
+            self._file = _create_file(self._buffered)
+            self._sides: list[_SideWriter] = []
+            cleanup.callback(self._close_hdf5)
+            self._sides += [_SideWriter(self._file, name) for name in SIDES]
             self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    def _close_hdf5(self) -> None:
+        for handle in (*(side.dataset for side in self._sides), self._file):
+            if handle.valid:
+                handle.close()
 
     def append(self, side: int, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> None:
         self._sides[side].append(values, plane_sizes)
@@ -165,6 +202,7 @@ class TableWriter:
                 block_starts(writer.block_sizes()),
                 writer.chunk_reader(),
                 _changed_on_disk,
+                array("Q", [0]),
             )
             for side, writer in enumerate(self._sides)
         ]
@@ -174,8 +212,8 @@ class TableWriter:
             side.finish()
         block_sizes = np.array([side.block_sizes() for side in self._sides], "<u2")
         checksums = np.array([crc for side in self._sides for crc in side.checksums], "<u4")
-        self._file["block_sizes"] = block_sizes
-        self._file["chunk_checksums"] = checksums
+        _write_dataset(self._file, "block_sizes", block_sizes)
+        _write_dataset(self._file, "chunk_checksums", checksums)
         # Only fixed-length strings: HDF5 keeps the others outside its checksums.
         attributes = {
             "queen_tablebase_format": np.array(FORMAT_VERSION, "<i4"),
@@ -185,8 +223,9 @@ class TableWriter:
             "index_checksums": np.array([checksum(block_sizes.data), checksum(checksums.data)], "<u4"),
         }
         for name, value in attributes.items():
-            self._file.attrs[name] = value
-        self._file.close()
+            _write_attribute(self._file, name, value)
+        self._close_hdf5()
+        self._buffered.flush()
         self._raw.raise_failure()
         os.fsync(self._raw.fileno())
         self._path.replace(self._final_path)

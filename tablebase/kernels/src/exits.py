@@ -12,7 +12,7 @@ from cython import address, declare, pointer
 from cython.cimports.bits import ALL_SQUARES, PAWN, WHITE, Squares, bit_count, lowest_bit
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.string import memset
-from cython.cimports.planes import Plane, both, queen_on, word_of
+from cython.cimports.planes import Plane, both, lower_row, queen_on, word_of
 from cython.cimports.structs import NOTHING, Link, Links, Placement, StoredPlane
 
 if not cython.compiled:
@@ -146,13 +146,8 @@ def _fold_queen_capture(
     _fold_child(scores, links.to[side][kind][NOTHING], placement, only(target), safe)
     placement.squares[4 * (1 - side) + kind] ^= only(target)
     # The target's own row belongs to no position of this placement, so it served as scratch.
-    captured = declare(uint8_t[16])
-    for other_queen in range(16):
-        captured[other_queen] = scores[16 * target + other_queen]
     while origins:
-        row = scores + 16 * lowest_bit(origins)
-        for other_queen in range(16):
-            row[other_queen] = min(row[other_queen], captured[other_queen])
+        lower_row(scores + 16 * lowest_bit(origins), scores + 16 * target)
         origins &= origins - 1
     return 0
 

@@ -63,38 +63,34 @@ OPERATION Plane queen_on(int side, unsigned squares) {
   return side ? black_queen_on(squares) : white_queen_on(squares);
 }
 
-OPERATION Words shifted(Words words, int bits) { return bits >= 0 ? words << bits : words >> -bits; }
-
-OPERATION Words step_white_queen(Words words, int files, int ranks) {
+/* Steps off the board fall out of the plane, except the black queen's sideways ones. */
+OPERATION Words step_queen(int side, Words words, int files, int ranks) {
+  int squares = 4 * ranks + files;
+  if (side) return (Words)(squares > 0 ? (Lanes)words << squares : (Lanes)words >> -squares);
   if (ranks > 0) words = (Words){0, words[0], words[1], words[2]};
   if (ranks < 0) words = (Words){words[1], words[2], words[3], 0};
-  return shifted(words, 16 * files);
+  return files >= 0 ? words << 16 * files : words >> -16 * files;
 }
 
-OPERATION Words step_black_queen(Words words, int files, int ranks) {
-  unsigned on_board = (files > 0 ? 0xEEEE : files < 0 ? 0x7777 : 0xFFFF) &
-                      (ranks > 0 ? 0xFFF0 : ranks < 0 ? 0x0FFF : 0xFFFF);
-  return shifted(words, 4 * ranks + files) & on_board * EVERY_LANE;
+OPERATION Words slide(int side, Words from, Words open_squares, int files, int ranks) {
+  Words reached = step_queen(side, from, files, ranks) & open_squares;
+  reached = step_queen(side, from | reached, files, ranks) & open_squares;
+  return step_queen(side, from | reached, files, ranks) & open_squares;
 }
 
-OPERATION Words slide(int side, Words from, Words empty, int files, int ranks) {
-#define STEP(words) ((side ? step_black_queen : step_white_queen)(words, files, ranks) & empty)
-  Words one = STEP(from), two = STEP(one), three = STEP(two);
-#undef STEP
-  return one | two | three;
-}
-
-OPERATION Plane slide_everywhere(int side, Words from, Words empty) {
-  return (Plane){slide(side, from, empty, 1, 0) | slide(side, from, empty, -1, 0) |
-                 slide(side, from, empty, 0, 1) | slide(side, from, empty, 0, -1) |
-                 slide(side, from, empty, 1, 1) | slide(side, from, empty, -1, -1) |
-                 slide(side, from, empty, 1, -1) | slide(side, from, empty, -1, 1)};
+OPERATION Words slides(int side, Words from, unsigned empty, int files) {
+  unsigned no_wrap = !side || !files ? 0xFFFF : files > 0 ? 0xEEEE : 0x7777;
+  Words open_squares = queen_on(side, empty & no_wrap).words;
+  Words reached = slide(side, from, open_squares, files, 1) | slide(side, from, open_squares, files, -1);
+  if (files) reached |= slide(side, from, open_squares, files, 0);
+  return reached;
 }
 
 /* The positions that one move of `side`'s queen, over `empty` squares, links to `plane`. */
 OPERATION Plane queen_moves(int side, Plane plane, unsigned empty) {
-  return side ? slide_everywhere(1, plane.words, black_queen_on(empty).words)
-              : slide_everywhere(0, plane.words, white_queen_on(empty).words);
+  Words from = plane.words;
+  if (side) return (Plane){slides(1, from, empty, -1) | slides(1, from, empty, 0) | slides(1, from, empty, 1)};
+  return (Plane){slides(0, from, empty, -1) | slides(0, from, empty, 0) | slides(0, from, empty, 1)};
 }
 
 /* Symmetries */
@@ -121,15 +117,15 @@ OPERATION Words mirror_diagonal(Words words) {
 }
 
 /* The positions whose image under `symmetry` is in the plane. */
-OPERATION Plane before_symmetry(Plane plane, int symmetry) {
+static __attribute__((noinline)) Plane before_symmetry(Plane plane, int symmetry) {
   if (symmetry & 1) plane.words = mirror_files(plane.words);
   if (symmetry & 2) plane.words = mirror_ranks(plane.words);
   if (symmetry & 4) plane.words = mirror_diagonal(plane.words);
   return plane;
 }
 
-/* Packed values: one byte for each member of `quiet`, in bit order, and never more than 128.
- * These read and rewrite whole runs of 32 bytes, so a buffer needs that much slack at its end.
+/* Packed values: one byte for each member of `quiet`, in bit order. No rank of the white queen has
+ * more than 32 quiet positions. These touch up to 64 bytes past the last value, so buffers have slack.
  */
 
 OPERATION uint32_t matching_bytes(const uint8_t *bytes, int value) {
@@ -137,46 +133,66 @@ OPERATION uint32_t matching_bytes(const uint8_t *bytes, int value) {
   __m256i run = _mm256_loadu_si256((const __m256i *)bytes);
   return _mm256_movemask_epi8(_mm256_cmpeq_epi8(run, _mm256_set1_epi8(value)));
 #else
+  typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1), may_alias));
+  typedef uint64_t Pair __attribute__((vector_size(16)));
   uint32_t matches = 0;
-  for (int i = 0; i < 32; i++) matches |= (uint32_t)(bytes[i] == value) << i;
+  for (int half = 0; half < 2; half++) {
+    Pair equal = (Pair)(((const Bytes *)bytes)[half] == (uint8_t)value) & 0x0101010101010101;
+    for (int i = 0; i < 2; i++) matches |= (uint32_t)(equal[i] * 0x0102040810204080 >> 56) << (16 * half + 8 * i);
+  }
   return matches;
 #endif
 }
 
-/* The members of `among`, a subset of `quiet`, whose byte is `value`. */
-OPERATION Plane with_value(const uint8_t *values, Plane quiet, Plane among, int value) {
+/* The members of `quiet` whose byte is `value`. */
+OPERATION Plane with_value(const uint8_t *values, const Plane *quiet, int value) {
   uint64_t found[4];
   for (int rank = 0; rank < 4; rank++) {
-    uint64_t members = quiet.words[rank];
-#ifdef __AVX2__
-    /* No rank of the white queen has more than 32 quiet positions. */
+    uint64_t members = quiet->words[rank];
     found[rank] = unsqueeze(matching_bytes(values, value), members);
-#else
-    found[rank] = 0;
-    for (uint64_t left = among.words[rank]; left; left &= left - 1)
-      if (values[bit_count(members & ((left & -left) - 1))] == value) found[rank] |= left & -left;
-#endif
     values += bit_count(members);
   }
-  return both(among, (Plane){{found[0], found[1], found[2], found[3]}});
+  return (Plane){{found[0], found[1], found[2], found[3]}};
+}
+
+OPERATION void set_bytes(uint8_t *bytes, uint64_t places, int value) {
+#ifdef __AVX2__
+  const __m256i own_bit = _mm256_set1_epi64x(0x8040201008040201);
+  const __m256i own_byte = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+  for (__m256i *run = (__m256i *)bytes; run < (__m256i *)bytes + 2; run++, places >>= 32) {
+    __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi32((uint32_t)places), own_byte) & own_bit;
+    __m256i chosen = _mm256_cmpeq_epi8(bits, own_bit);
+    _mm256_storeu_si256(run, _mm256_blendv_epi8(_mm256_loadu_si256(run), _mm256_set1_epi8(value), chosen));
+  }
+#else
+  for (; places; places &= places - 1) bytes[lowest_bit(places)] = value;
+#endif
 }
 
 /* Give `value` to the members of `among`, a subset of `quiet`. */
-OPERATION void set_values(uint8_t *values, Plane quiet, Plane among, int value) {
-  unsigned __int128 places = 0;
-  for (int rank = 3; rank >= 0; rank--)
-    places = places << bit_count(quiet.words[rank]) | squeeze(among.words[rank], quiet.words[rank]);
-  for (; places; places >>= 32, values += 32) {
-#ifdef __AVX2__
-    const __m256i own_bit = _mm256_set1_epi64x(0x8040201008040201);
-    const __m256i own_byte = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
-    __m256i bits = _mm256_shuffle_epi8(_mm256_set1_epi32((uint32_t)places), own_byte) & own_bit;
-    __m256i *run = (__m256i *)values, chosen = _mm256_cmpeq_epi8(bits, own_bit);
-    _mm256_storeu_si256(run, _mm256_blendv_epi8(_mm256_loadu_si256(run), _mm256_set1_epi8(value), chosen));
-#else
-    for (uint32_t left = places; left; left &= left - 1) values[lowest_bit(left)] = value;
-#endif
+OPERATION void set_values(uint8_t *values, const Plane *quiet, Plane among, int value) {
+  uint64_t places[2];
+  int sizes[2];
+  for (int half = 0; half < 2; half++) {
+    uint64_t lower = quiet->words[2 * half], upper = quiet->words[2 * half + 1];
+    places[half] = squeeze(among.words[2 * half], lower) | squeeze(among.words[2 * half + 1], upper) << bit_count(lower);
+    sizes[half] = bit_count(lower) + bit_count(upper);
   }
+  if (__builtin_expect(sizes[0] + sizes[1] < 64, 1)) {
+    set_bytes(values, places[0] | places[1] << sizes[0], value);
+  } else {
+    set_bytes(values, places[0], value);
+    set_bytes(values + sizes[0], places[1], value);
+  }
+}
+
+/* Lower each of 16 bytes to its counterpart in `other`. */
+OPERATION void lower_row(uint8_t *restrict row, const uint8_t *restrict other) {
+#ifdef __AVX2__
+  _mm_storeu_si128((__m128i *)row, _mm_min_epu8(_mm_loadu_si128((__m128i *)row), _mm_loadu_si128((__m128i *)other)));
+#else
+  for (int i = 0; i < 16; i++) row[i] = other[i] < row[i] ? other[i] : row[i];
+#endif
 }
 
 /* The least of `count` values among `ply + 2`, `ply + 4` and so on, or 0 if there is none. */

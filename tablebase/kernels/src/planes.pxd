@@ -21,8 +21,9 @@ cdef extern from "planes.h" nogil:
     Plane before_symmetry(Plane plane, int symmetry)
 
     uint32_t matching_bytes(const uint8_t *bytes, int value)
-    Plane with_value(const uint8_t *values, Plane quiet, Plane among, int value)
-    void set_values(uint8_t *values, Plane quiet, Plane among, int value)
+    Plane with_value(const uint8_t *values, const Plane *quiet, int value)
+    void lower_row(uint8_t *row, const uint8_t *other)
+    void set_values(uint8_t *values, const Plane *quiet, Plane among, int value)
     int next_value(const uint8_t *values, int count, int ply)
 
 ctypedef Plane PlanePairs[2][256]  # a look-up table by side or half of the board, and a byte

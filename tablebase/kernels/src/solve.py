@@ -6,16 +6,17 @@ from cython import address, cast, declare, pointer, sizeof
 from cython.cimports.bits import Squares, flag_is_set
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
-from cython.cimports.planes import no_positions, size_of, without
-from cython.cimports.structs import MOST_QUIET, SLACK, Cursor, Half, Node, Numbering, Sets, Slice
+from cython.cimports.planes import Plane, no_positions, size_of
+from cython.cimports.structs import MOST_QUIET, SLACK, Cursor, Half, Node, Numbering, Sets, Slice, Tally
 
 if not cython.compiled:
     from .edges import list_edges
     from .exits import Exits, fold_exits, pack_exits
     from .index import advance, seek
     from .lookup import board_at
-    from .quiet import attacked_by, possible_positions, quiet_positions
-    from .sweeps import StoppedError, run_plies, tally
+    from .quiet import attacked_by, quiet_positions
+    from .sweeps import StoppedError, run_plies
+    from .tally import tally_slice
 
 MOST_MOVES = (6, 5, 4)  # of a rook, a bishop and a knight
 
@@ -33,27 +34,24 @@ def _set_up_plane(
 ) -> cython.int:
     half = address(slice.halves[side])
     node = half.nodes + plane
+    safe: Squares = cursor.empty & ~attacked[side]
+    node.quiet = quiet_positions(side, cursor.empty, safe)
     node.empty = cursor.empty
-    node.safe = cursor.empty & ~attacked[side]
-    node.images = slice.numbering.images[cursor.anchor]
-    node.first_value = half.value_count
+    node.size = half.plane_sizes[plane] = size_of(node.quiet)
+    node.values = half.next_values
+    half.next_values += node.size
     node.first_edge = half.edge_count
     list_edges(slice, side, cursor)
     node.edges = half.edge_count - node.first_edge
+    half.sets[plane] = Sets(node.quiet, no_positions())
+    half.winning[plane] = no_positions()
     for ply in range(2, 4):
-        node.next_exit[ply & 1] = ply
-        half.wake[ply & 1][plane] = ply
-
-    quiet = quiet_positions(side, node.empty, node.safe)
-    half.sets[plane] = Sets(quiet, no_positions())
-    half.plane_sizes[plane] = size_of(quiet)
-    tally(slice, side, plane, without(possible_positions(node.empty), quiet), 1)
-    if half.plane_sizes[plane]:
+        half.next_exit[ply & 1][plane] = ply
+    if node.size:
         scores = declare(uint8_t[256])
         placement = address(cursor.placement)
-        fold_exits(scores, slice.links, side, placement, node.empty, node.safe, attacked[1 - side])
-        pack_exits(half.values + half.value_count, scores, side, quiet)
-        half.value_count += half.plane_sizes[plane]
+        fold_exits(scores, slice.links, side, placement, cursor.empty, safe, attacked[1 - side])
+        pack_exits(node.values, scores, side, node.quiet)
     return 0
 
 
@@ -61,7 +59,7 @@ def _set_up_plane(
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1)
-def _solve_slice(slice: pointer[Slice]) -> cython.int:
+def _solve_slice(slice: pointer[Slice], tallies: pointer[Tally]) -> cython.int:
     cursor = declare(Cursor)
     attacked = declare(Squares[2])
     seek(slice.numbering, address(cursor), slice.first)
@@ -77,6 +75,7 @@ def _solve_slice(slice: pointer[Slice]) -> cython.int:
         advance(slice.numbering, address(cursor))
     run_plies(slice)
     for side in range(2):
+        tally_slice(slice, side, tallies + side)
         slice.halves[side].plane_sizes += slice.size
     return 0
 
@@ -100,15 +99,26 @@ def _buffer(keep: list[object], size: uint64_t) -> pointer[uint8_t]:
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _aligned(buffer: pointer[uint8_t]) -> pointer[uint8_t]:
+    """Skip to the next cache line, so that no plane lies across two."""
+    return buffer + -cast(cython.size_t, buffer) % 64
+
+
+@cython.cfunc
 def _equip(half: pointer[Half], scratch: list[object], size: uint64_t, edges: uint64_t) -> cython.void:
-    sets = _buffer(scratch, size * sizeof(Sets))
-    half.sets = cast(pointer[Sets], sets + -cast(cython.size_t, sets) % 64)  # one cache line each
+    half.sets = cast(pointer[Sets], _aligned(_buffer(scratch, size * sizeof(Sets))))
+    half.winning = cast(pointer[Plane], _aligned(_buffer(scratch, size * sizeof(Plane))))
     half.nodes = cast(pointer[Node], _buffer(scratch, size * sizeof(Node)))
     half.edge_targets = cast(pointer[uint32_t], _buffer(scratch, size * edges * sizeof(uint32_t)))
     half.edge_routes = _buffer(scratch, size * edges)
     for parity in range(2):
-        half.wake[parity] = _buffer(scratch, size)
-        memset(half.wake[parity] + size, 0, SLACK)
+        half.next_exit[parity] = _buffer(scratch, size)
+        half.woken[parity] = _buffer(scratch, size)
+        memset(half.next_exit[parity], 0, size + SLACK)
+        memset(half.woken[parity], 0, size + SLACK)
 
 
 def solve_slices(
@@ -129,19 +139,22 @@ def solve_slices(
     memset(address(slice), 0, sizeof(Slice))
     slice.numbering, slice.links, slice.stop = numbering, address(exits.links), address(stop[0])
     slice.size = size
+    tallies = declare(Tally[2])
+    memset(tallies, 0, 2 * sizeof(Tally))
     scratch, values, sizes = [], [], []
     for side in range(2):
         _equip(address(slice.halves[side]), scratch, size, _most_edges(numbering, side))
-        slice.halves[side].values = _buffer(values, count * MOST_QUIET)
+        slice.halves[side].next_values = _buffer(values, count * MOST_QUIET)
         slice.halves[side].plane_sizes = _buffer(sizes, count)
     with cython.nogil:
         for number in range(count // size):
             slice.first = first + number * size
-            _solve_slice(address(slice))
+            _solve_slice(address(slice), tallies)
     results = []
     for side in range(2):
-        half = address(slice.halves[side])
-        histogram = np.frombuffer(cast(cython.p_char, half.histogram)[: 256 * 8], np.uint64)
-        longest = board_at(exits.index, half.longest_placement, half.longest_queens)
-        results.append((values[side][: half.value_count], sizes[side][:count], histogram, longest))
+        tally = tallies + side
+        histogram = np.frombuffer(cast(cython.p_char, tally.histogram)[: 256 * 8], np.uint64)
+        longest = board_at(exits.index, tally.longest_placement, tally.longest_queens)
+        plane_sizes = sizes[side][:count]
+        results.append((values[side][: plane_sizes.sum()], plane_sizes, histogram, longest))
     return results

@@ -20,16 +20,30 @@ if not cython.compiled:
 
 BLOCK_PLACEMENTS = BLOCK
 CHUNK_BYTES = CHUNK
+UPKEEP = declare(uint64_t, 1 << 15)  # about what its index and its list of chunks take
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _account(reader: pointer[Reader], size: uint64_t) -> cython.void:
+    add_atomically(address(reader.bytes_held), size)
+    add_atomically(reader.meter, size)
 
 
 @cython.final
 @cython.cclass
 class Stream:
-    """`block_starts` ends with the stream's size; `damaged(cause)` makes the error to raise."""
+    """`block_starts` ends with the stream's size; `damaged(cause)` makes the error to raise.
+
+    `meter[0]` goes up with every byte that the stream loads.
+    """
 
     reader: Reader
     index: Index
     block_starts: cython.const[uint64_t][::1]
+    meter: uint64_t[::1]
     read_chunk: object
     damaged: object
     chunks: list[bytes]
@@ -42,13 +56,14 @@ class Stream:
         block_starts: cython.const[uint64_t][::1],
         read_chunk: Callable[[int], bytes],
         damaged: Callable[[str], Exception],
+        meter: uint64_t[::1],
     ):
-        if side not in (0, 1) or placements > index.numbering.placements:
-            raise ValueError("no such side or placements")
+        if side not in (0, 1) or placements > index.numbering.placements or len(meter) != 1:
+            raise ValueError("no such side, placements or meter")
         blocks: uint64_t = (placements + BLOCK - 1) // BLOCK
         if len(block_starts) != blocks + 1 or block_starts[blocks] > 256 * placements:
             raise damaged("its block sizes do not fit its material")
-        self.index, self.block_starts = index, block_starts
+        self.index, self.block_starts, self.meter = index, block_starts, meter
         self.read_chunk, self.damaged, self.chunks = read_chunk, damaged, []
         reader = address(self.reader)
         reader.numbering = address(index.numbering)
@@ -58,7 +73,8 @@ class Stream:
         reader.block_starts = address(block_starts[0])
         reader.blocks = cast(cython.pp_void, allocate(blocks, sizeof(cython.p_void)))
         reader.chunks = cast(cython.pp_void, allocate(reader.size // CHUNK + 1, sizeof(cython.p_void)))
-        reader.bytes_held = 16 * blocks
+        reader.meter = address(meter[0])
+        _account(reader, 16 * blocks + UPKEEP)
         reader.owner = cast(cython.p_void, self)
 
     def __dealloc__(self):
@@ -83,7 +99,7 @@ def _load_chunk(reader: pointer[Reader], chunk: uint64_t) -> cython.int:
         raise stream.damaged(f"chunk {chunk} is too short")
     stream.chunks.append(data)
     publish(address(reader.chunks[chunk]), cast(cython.p_char, data))
-    add_atomically(address(reader.bytes_held), len(data))
+    _account(reader, len(data))
     return 0
 
 
@@ -118,7 +134,7 @@ def _load_block(reader: pointer[Reader], number: uint64_t) -> cython.int:
         free(block)
         return _reject_block(reader, number)
     if publish(address(reader.blocks[number]), block):
-        add_atomically(address(reader.bytes_held), sizeof(Block))
+        _account(reader, sizeof(Block))
     else:
         free(block)
     return 0

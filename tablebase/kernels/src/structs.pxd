@@ -8,8 +8,8 @@ from planes cimport Plane
 cdef enum:
     BLOCK = 64  # placements for each stored offset
     CHUNK = 16384  # bytes that are compressed together
-    MOST_QUIET = 128  # quiet positions in one plane
-    SLACK = 64  # spare bytes after a buffer that is read in runs of 32
+    MOST_QUIET = 94  # in one plane, over every way to occupy the board
+    SLACK = 64  # spare bytes after a buffer that is read in whole runs
     LONGEST = 254  # the most plies that a byte holds
     MIRROR_RANKS = 2  # the symmetry that goes with a colour swap
     NOTHING = 4  # in place of a kind: no capture, or no promotion
@@ -65,6 +65,7 @@ cdef struct Reader:
     void **blocks
     void **chunks
     uint64_t bytes_held
+    uint64_t *meter
     void *owner  # the Stream, for loading chunks
 
 cdef struct StoredPlane:
@@ -91,29 +92,25 @@ cdef struct Sets:
     Plane doomed
 
 cdef struct Node:
-    uint64_t first_value
+    Plane quiet
+    uint8_t *values
     uint64_t first_edge
     uint16_t empty
-    uint16_t safe
     uint8_t edges
-    uint8_t images
-    uint8_t next_exit[2]  # the next even and odd ply on which an exit falls due, or 0
+    uint8_t size
 
 # One side to move of the slice that is being solved.
 cdef struct Half:
     Sets *sets
+    Plane *winning  # positions with a move to a lost one
     Node *nodes
-    uint8_t *wake[2]  # the next even and odd ply on which to visit each plane
+    uint8_t *next_exit[2]  # the next even and odd ply on which a plane has an exit due, or 0
+    uint8_t *woken[2]  # 1 if a successor has changed in time for the next even or odd ply
     uint32_t *edge_targets
     uint8_t *edge_routes  # 8 * crossing + symmetry
     uint64_t edge_count
-    uint8_t *values
-    uint64_t value_count
+    uint8_t *next_values  # where the next plane's values go
     uint8_t *plane_sizes
-    uint64_t histogram[256]
-    int longest_win
-    uint64_t longest_placement
-    int longest_queens
 
 cdef struct Slice:
     Numbering *numbering
@@ -123,3 +120,16 @@ cdef struct Slice:
     uint64_t size
     int last_ply  # the latest ply for which a visit is planned
     Half halves[2]
+
+# What the positions of one side to move add up to.
+cdef struct Tally:
+    uint64_t histogram[256]
+    int longest_win
+    uint64_t longest_placement
+    int longest_queens
+
+# Bits on their way into a deflate stream, lowest first.
+cdef struct BitWriter:
+    uint8_t *next
+    uint64_t bits
+    uint64_t count

@@ -7,6 +7,7 @@ import cython
 from cython import address, pointer
 from cython.cimports.bits import flag_is_set, lowest_bit
 from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython.cimports.libc.string import memset
 from cython.cimports.planes import (
     Plane,
     before_symmetry,
@@ -15,19 +16,16 @@ from cython.cimports.planes import (
     is_empty,
     matching_bytes,
     next_value,
-    no_positions,
     queen_moves,
     set_values,
-    size_of,
     with_value,
     without,
-    word_of,
 )
-from cython.cimports.structs import LONGEST, Half, Node, Sets, Slice
+from cython.cimports.structs import LONGEST, Half, Node, Slice
 
 if not cython.compiled:
     from .edges import UNBLOCKED
-    from .quiet import quiet_positions
+    from .symmetry import inverse_of
 
 
 class StoppedError(Exception):
@@ -38,28 +36,19 @@ class StoppedError(Exception):
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _targets(sets: pointer[Sets], winning: cython.bint) -> Plane:
-    """A win needs a move to a lost position; to hold, any that is not won will do."""
-    return without(sets.doomed, sets.open) if winning else either(sets.doomed, sets.open)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _moves_into_targets(
-    slice: pointer[Slice], side: cython.int, plane: uint64_t, winning: cython.bint
-) -> Plane:
+def _can_hold(slice: pointer[Slice], side: cython.int, plane: uint64_t) -> Plane:
+    """Positions with a move to one that the opponent has not won."""
     half = address(slice.halves[side])
-    node = address(half.nodes[plane])
+    node = half.nodes + plane
     theirs = slice.halves[1 - side].sets
-    found = queen_moves(side, _targets(theirs + plane, winning), node.empty)
+    found = queen_moves(side, either(theirs[plane].open, theirs[plane].doomed), node.empty)
     for edge in range(node.first_edge, node.first_edge + node.edges):
-        route = half.edge_routes[edge]
-        reached = _targets(theirs + half.edge_targets[edge], winning)
+        route: uint64_t = half.edge_routes[edge]
+        target = theirs + half.edge_targets[edge]
+        not_won = either(target.open, target.doomed)
         if route & 7:
-            reached = before_symmetry(reached, route & 7)
-        found = either(found, both(reached, UNBLOCKED[side][route >> 3]))
+            not_won = before_symmetry(not_won, route & 7)
+        found = either(found, both(not_won, UNBLOCKED[side][route >> 3]))
     return found
 
 
@@ -67,83 +56,102 @@ def _moves_into_targets(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _new_wins(slice: pointer[Slice], side: cython.int, plane: uint64_t, due: Plane) -> Plane:
-    """Open positions whose exit wins on this ply, or that have a move to a lost position."""
-    sets = slice.halves[side].sets + plane
-    wins = both(sets.open, either(due, _moves_into_targets(slice, side, plane, True)))
-    sets.doomed = without(sets.doomed, wins)
-    return wins
+def _offer_wins(half: pointer[Half], plane: uint64_t, positions: Plane) -> cython.void:
+    wins = both(positions, half.sets[plane].open)
+    half.winning[plane] = either(half.winning[plane], wins)
+    half.woken[1][plane] |= not is_empty(wins)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _new_losses(slice: pointer[Slice], side: cython.int, plane: uint64_t, due: Plane) -> Plane:
-    """Open positions in which every exit and every other move has lost by now."""
-    sets = slice.halves[side].sets + plane
-    sets.doomed = either(sets.doomed, due)
-    at_risk = both(sets.open, sets.doomed)
-    if is_empty(at_risk):
-        return at_risk
-    return without(at_risk, _moves_into_targets(slice, side, plane, False))
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def tally(
-    slice: pointer[Slice], side: cython.int, plane: uint64_t, positions: Plane, ply: cython.int
+def _offer_wins_to_predecessors(
+    half: pointer[Half], side: cython.int, plane: uint64_t, lost: Plane
 ) -> cython.void:
-    half = address(slice.halves[side])
-    half.histogram[ply] += size_of(positions) * half.nodes[plane].images
-    if ply & 1 and ply > half.longest_win:
-        for rank in range(4):
-            if word_of(positions, rank):
-                half.longest_win = ply
-                half.longest_placement = slice.first + plane
-                half.longest_queens = 64 * rank + lowest_bit(word_of(positions, rank))
+    """Take back each move of `side` that leads to the lost positions."""
+    node = half.nodes + plane
+    _offer_wins(half, plane, queen_moves(side, lost, node.empty))
+    for edge in range(node.first_edge, node.first_edge + node.edges):
+        route: uint64_t = half.edge_routes[edge]
+        before = both(lost, UNBLOCKED[side][route >> 3])
+        if route & 7:
+            before = before_symmetry(before, inverse_of(route & 7))
+        _offer_wins(half, half.edge_targets[edge], before)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _wake_predecessors(half: pointer[Half], plane: uint64_t, ply: cython.int) -> cython.void:
+def _wake_predecessors(half: pointer[Half], plane: uint64_t) -> cython.void:
+    """A win has taken a way of holding from them."""
+    targets = half.edge_targets + half.nodes[plane].first_edge
+    woken = half.woken[0]
+    woken[plane] = 1
+    for edge in range(half.nodes[plane].edges):
+        woken[targets[edge]] = 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _exits_due(slice: pointer[Slice], half: pointer[Half], plane: uint64_t, ply: cython.int) -> Plane:
+    """Open positions whose best exit wins, or loses, on this very ply."""
     node: pointer[Node] = half.nodes + plane
-    wake = half.wake[ply & 1]
-    targets = half.edge_targets + node.first_edge
-    wake[plane] = ply
-    for edge in range(node.edges):
-        wake[targets[edge]] = ply
+    next_ply = next_value(node.values, node.size, ply)
+    half.next_exit[ply & 1][plane] = next_ply
+    slice.last_ply = max(slice.last_ply, next_ply)
+    return with_value(node.values, address(node.quiet), ply)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _visit(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int) -> cython.void:
+def _close(
+    slice: pointer[Slice], half: pointer[Half], plane: uint64_t, positions: Plane, ply: cython.int
+) -> cython.void:
+    half.sets[plane].open = without(half.sets[plane].open, positions)
+    set_values(half.nodes[plane].values, address(half.nodes[plane].quiet), positions, ply)
+    slice.last_ply = max(slice.last_ply, ply + 1)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _close_wins(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int) -> cython.void:
+    """An open position wins if it has a move to a lost one, or its exit wins on this ply."""
     half = address(slice.halves[side])
     sets = half.sets + plane
-    if is_empty(sets.open):
+    wins = both(half.winning[plane], sets.open)
+    if half.next_exit[1][plane] == ply:
+        wins = either(wins, _exits_due(slice, half, plane, ply))
+    if not is_empty(wins):
+        sets.doomed = without(sets.doomed, wins)
+        _close(slice, half, plane, wins, ply)
+        _wake_predecessors(address(slice.halves[1 - side]), plane)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _close_losses(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int) -> cython.void:
+    """An open position loses if every exit and every other move has lost by now."""
+    half = address(slice.halves[side])
+    sets = half.sets + plane
+    if half.next_exit[0][plane] == ply:
+        sets.doomed = either(sets.doomed, _exits_due(slice, half, plane, ply))
+    at_risk = both(sets.open, sets.doomed)
+    if is_empty(at_risk):
         return
-    node = half.nodes + plane
-    values = half.values + node.first_value
-    quiet = quiet_positions(side, node.empty, node.safe)
-    due = no_positions()
-    if node.next_exit[ply & 1] == ply:
-        due = with_value(values, quiet, sets.open, ply)
-        node.next_exit[ply & 1] = next_value(values, size_of(quiet), ply)
-        slice.last_ply = max(slice.last_ply, node.next_exit[ply & 1])
-    half.wake[ply & 1][plane] = node.next_exit[ply & 1]
-    closed = _new_wins(slice, side, plane, due) if ply & 1 else _new_losses(slice, side, plane, due)
-    if not is_empty(closed):
-        sets.open = without(sets.open, closed)
-        set_values(values, quiet, closed, ply)
-        tally(slice, side, plane, closed, ply)
-        _wake_predecessors(address(slice.halves[1 - side]), plane, ply + 1)
-        slice.last_ply = max(slice.last_ply, ply + 1)
+    lost = without(at_risk, _can_hold(slice, side, plane))
+    if not is_empty(lost):
+        _close(slice, half, plane, lost, ply)
+        _offer_wins_to_predecessors(address(slice.halves[1 - side]), 1 - side, plane, lost)
 
 
 @cython.cfunc
@@ -151,31 +159,22 @@ def _visit(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython
 @cython.nogil
 @cython.exceptval(-1)
 def _sweep(slice: pointer[Slice], side: cython.int, ply: cython.int) -> cython.int:
-    """Visit the planes that were woken for this ply."""
-    wake = slice.halves[side].wake[ply & 1]
+    """Visit the planes that a successor has woken, or that have an exit due."""
+    woken = slice.halves[side].woken[ply & 1]
+    next_exit = slice.halves[side].next_exit[ply & 1]
     for run in range((slice.size + 31) // 32):
         if flag_is_set(slice.stop):
             raise StoppedError
-        woken: uint32_t = matching_bytes(wake + 32 * run, ply)
-        while woken:
-            _visit(slice, side, 32 * run + lowest_bit(woken), ply)
-            woken &= woken - 1
+        first: uint64_t = 32 * run
+        planes: uint32_t = matching_bytes(woken + first, 1) | matching_bytes(next_exit + first, ply)
+        memset(woken + first, 0, 32)
+        while planes:
+            if ply & 1:
+                _close_wins(slice, side, first + lowest_bit(planes), ply)
+            else:
+                _close_losses(slice, side, first + lowest_bit(planes), ply)
+            planes &= planes - 1
     return 0
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _settle_draws(slice: pointer[Slice], side: cython.int) -> cython.void:
-    half = address(slice.halves[side])
-    for plane in range(slice.size):
-        drawn = half.sets[plane].open
-        if not is_empty(drawn):
-            node = half.nodes + plane
-            quiet = quiet_positions(side, node.empty, node.safe)
-            set_values(half.values + node.first_value, quiet, drawn, 0)
-            tally(slice, side, plane, drawn, 0)
 
 
 @cython.cfunc
@@ -193,5 +192,8 @@ def run_plies(slice: pointer[Slice]) -> cython.int:
             _sweep(slice, side, ply)
         ply += 1
     for side in range(2):
-        _settle_draws(slice, side)
+        half = address(slice.halves[side])
+        for plane in range(slice.size):
+            if not is_empty(half.sets[plane].open):
+                _close(slice, half, plane, half.sets[plane].open, 0)
     return 0

@@ -1,0 +1,165 @@
+"""Compress a chunk into one Huffman-coded deflate block (RFC 1951), which any zlib can read.
+
+Values hardly repeat in runs, so looking for matches gains nothing. Without that, this is several
+times as fast as zlib's Huffman-only mode, and a table's bytes depend on no library's version.
+"""
+
+import cython
+from cython import address, cast, declare, pointer, sizeof
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.structs import CHUNK, SLACK, BitWriter
+
+SYMBOLS = declare(cython.int, 257)  # the bytes, then the end of the block
+LONGEST_CODE = declare(cython.int, 14)  # four codes and an unfinished byte fit in 64 bits
+MANY_ZEROS = declare(cython.int, 15)  # the header's code for its symbol 18
+HEADER_ORDER = declare(uint8_t[19], [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15])
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_bits(writer: pointer[BitWriter], bits: uint64_t, count: uint64_t) -> cython.void:
+    writer.bits |= bits << writer.count
+    writer.count += count
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _flush_bytes(writer: pointer[BitWriter]) -> cython.void:
+    memcpy(writer.next, address(writer.bits), 8)
+    writer.next += writer.count >> 3
+    writer.bits >>= writer.count & 56
+    writer.count &= 7
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _reversed_code(code: uint32_t, length: cython.int) -> uint32_t:
+    result: uint32_t = 0
+    for bit in range(length):
+        result = result << 1 | code >> bit & 1
+    return result
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _take_lightest(weights: pointer[uint32_t], roots: pointer[cython.int], count: cython.int) -> cython.int:
+    lightest: cython.int = 0
+    for root in range(count):
+        if weights[roots[root]] < weights[roots[lightest]]:
+            lightest = root
+    taken = roots[lightest]
+    roots[lightest] = roots[count - 1]
+    return taken
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _huffman_lengths(weights: pointer[uint32_t], lengths: pointer[uint8_t]) -> cython.int:
+    """Join the two lightest trees until one is left. Return the longest code's length."""
+    roots = declare(cython.int[257])
+    parents = declare(cython.int[513])
+    trees: cython.int = 0
+    for symbol in range(SYMBOLS):
+        if weights[symbol]:
+            roots[trees] = symbol
+            trees += 1
+    node: cython.int = SYMBOLS - 1
+    while trees > 1:
+        node += 1
+        first = _take_lightest(weights, roots, trees)
+        second = _take_lightest(weights, roots, trees - 1)
+        weights[node] = weights[first] + weights[second]
+        parents[first] = parents[second] = roots[trees - 2] = node
+        trees -= 1
+    lengths[node] = 0
+    longest: cython.int = 0
+    for child in range(node - 1, -1, -1):
+        lengths[child] = lengths[parents[child]] + 1 if weights[child] else 0
+        longest = max(longest, lengths[child])
+    return longest
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _choose_codes(chunk: pointer[uint8_t], codes: pointer[uint32_t], lengths: pointer[uint8_t]) -> cython.void:
+    # Neighbours are often equal, so four sets of counters keep them from waiting for each other.
+    counters = declare(uint32_t[1024])
+    memset(counters, 0, sizeof(counters))
+    for group in range(CHUNK // 4):
+        for lane in range(4):
+            counters[256 * lane + chunk[4 * group + lane]] += 1
+    weights = declare(uint32_t[513])
+    for value in range(256):
+        weights[value] = counters[value] + counters[256 + value] + counters[512 + value] + counters[768 + value]
+    weights[SYMBOLS - 1] = 1
+    while _huffman_lengths(weights, lengths) > LONGEST_CODE:
+        for symbol in range(SYMBOLS):
+            weights[symbol] = (weights[symbol] + 1) // 2
+    code: uint32_t = 0
+    for length in range(1, LONGEST_CODE + 1):
+        code <<= 1
+        for symbol in range(SYMBOLS):
+            if lengths[symbol] == length:
+                codes[symbol] = _reversed_code(code, length)
+                code += 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _write_header(writer: pointer[BitWriter], lengths: pointer[uint8_t]) -> cython.void:
+    """List the code lengths, in a code that spends four bits on each of 0 to 14 and on 18."""
+    _add_bits(writer, 0b101, 3)  # the last block, with codes of its own
+    _add_bits(writer, 15 << 10, 14)  # 257 symbols, one distance, 19 lengths for this header
+    for place in range(19):
+        _add_bits(writer, 0 if 15 <= HEADER_ORDER[place] <= 17 else 4, 3)
+        _flush_bytes(writer)
+    symbol: cython.int = 0
+    while symbol < SYMBOLS:
+        zeros: cython.int = 0
+        while zeros < 138 and not lengths[symbol + zeros]:
+            zeros += 1
+        if zeros >= 11:
+            _add_bits(writer, MANY_ZEROS | (zeros - 11) << 4, 11)
+        else:
+            _add_bits(writer, _reversed_code(lengths[symbol], 4), 4)
+        symbol += zeros if zeros >= 11 else 1
+        _flush_bytes(writer)
+    _add_bits(writer, 0, 4)  # the one distance has no code
+
+
+def deflate_chunk(chunk: bytes) -> bytes:
+    """Return the bare block, without zlib's header and checksum."""
+    if chunk is None or len(chunk) != CHUNK:
+        raise ValueError("only whole chunks are compressed")
+    values = cast(pointer[uint8_t], cast(cython.p_char, chunk))
+    output = declare(uint8_t[2 * 16384])
+    codes = declare(uint32_t[257])
+    lengths = declare(uint8_t[513])
+    writer = BitWriter(address(output[0]), 0, 0)
+    with cython.nogil:
+        _choose_codes(values, codes, lengths)
+        _write_header(address(writer), lengths)
+        _flush_bytes(address(writer))
+        for group in range(CHUNK // 4):
+            for lane in range(4):
+                value = values[4 * group + lane]
+                _add_bits(address(writer), codes[value], lengths[value])
+            _flush_bytes(address(writer))
+        _add_bits(address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7)  # pads the last byte
+        _flush_bytes(address(writer))
+    return cast(cython.p_char, output)[: writer.next - output]
