@@ -1,5 +1,6 @@
 """Build one table from the tables that it leads to."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -12,6 +13,7 @@ from ..game.fen import format_fen
 from ..game.material import Material
 from ..kernels.layout import layout_of
 from ..kernels.planes import kernels
+from ..store.format import StreamMaker
 from ..store.reader import Summary
 from ..store.shelf import Shelf
 from ..store.writer import TableWriter
@@ -38,6 +40,8 @@ def build_table(table: Material, shelf: Shelf, stop: bytearray, solve_all: Solve
                         writer.append(side, values, plane_sizes)
                         tally.add(side, histogram, longest_win)
             writer.publish(tally.summary())
+            if writer.is_in_memory:
+                shelf.adopt(table, writer.stream_makers())
     except OSError as error:
         raise BuildError(f"cannot write {table} in {shelf.folder}: {error.strerror or error}") from None
     except OverflowError as error:
@@ -52,12 +56,12 @@ def _batches(table: Material, wave: range) -> list[range]:
 def _solve_batch(
     table: Material,
     shelf: Shelf,
-    own_streams: list[Callable[[], kernels.Stream]],
+    own_streams: list[StreamMaker],
     stop: bytearray,
     batch: range,
 ) -> Solved:
     # New streams for each batch, so that only the slices that it leads to are held.
-    exits = shelf.exits(table, [make() for make in own_streams])
+    exits = shelf.exits(table, [make(array("Q", [0])) for make in own_streams])
     solved = kernels.solve_slices(exits, batch.start, len(batch), stop)
     shelf.trim()
     return solved

@@ -1,5 +1,7 @@
 """What the reader and the writer of table files agree on."""
 
+from array import array
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,6 +18,9 @@ FORMAT_VERSION = 1
 SIDES = ("white", "black")  # the datasets of values, by side to move
 BLOCK = kernels.BLOCK_PLACEMENTS
 CHUNK = kernels.CHUNK_BYTES
+
+# Makes a stream that adds the bytes it loads to the given meter.
+StreamMaker = Callable[["array[int]"], kernels.Stream]
 
 
 def pieces_in(total: int, piece: int) -> int:

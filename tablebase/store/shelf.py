@@ -10,7 +10,7 @@ from ..folder import missing_tables, table_path
 from ..game.material import Material
 from ..kernels.layout import exits_of
 from ..kernels.planes import kernels
-from .format import index_of
+from .format import StreamMaker, index_of
 from .reader import TableFile
 
 
@@ -42,6 +42,14 @@ class Shelf:
             streams = self._open[table]
         swapped = table != material
         return streams[turn == swapped], swapped
+
+    def adopt(self, table: Material, makers: list[StreamMaker]) -> None:
+        """Take a table straight from its writer, which saves reading it back."""
+        streams = [make(self._loaded) for make in makers]
+        for stream in streams:
+            stream.load_all()
+        with self._lock:
+            self._open[table] = streams
 
     def exits(self, table: Material, own: list[kernels.Stream]) -> kernels.Exits:
         """Link a table's moves to the tables that they lead to; `own` serves those that stay."""

@@ -2,7 +2,6 @@
 
 import io
 import os
-from array import array
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -17,7 +16,7 @@ from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
 from ..kernels.planes import kernels
-from .format import BLOCK, CHUNK, FORMAT_VERSION, SIDES, block_starts, checksum, deflate, hdf5_type, index_of, inflate
+from .format import BLOCK, CHUNK, FORMAT_VERSION, SIDES, StreamMaker, block_starts, checksum, deflate, hdf5_type, index_of, inflate
 from .reader import Summary
 
 _PARTIAL = ".tb-partial"
@@ -191,7 +190,12 @@ class TableWriter:
         self._sides[side].append(values, plane_sizes)
         self._raw.raise_failure()
 
-    def stream_makers(self) -> list[Callable[[], kernels.Stream]]:
+    @property
+    def is_in_memory(self) -> bool:
+        """Is the table so small that its streams need no file?"""
+        return all(len(side.checksums) <= _RECENT_CHUNKS for side in self._sides)
+
+    def stream_makers(self) -> list[StreamMaker]:
         """For each side to move, a maker of streams over the placements appended so far."""
         return [
             partial(
@@ -202,7 +206,6 @@ class TableWriter:
                 block_starts(writer.block_sizes()),
                 writer.chunk_reader(),
                 _changed_on_disk,
-                array("Q", [0]),
             )
             for side, writer in enumerate(self._sides)
         ]

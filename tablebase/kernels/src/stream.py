@@ -88,6 +88,13 @@ class Stream:
     def bytes_held(self) -> int:
         return self.reader.bytes_held
 
+    def load_all(self) -> None:
+        """Load every chunk now, and let go of their source."""
+        for chunk in range((self.reader.size + CHUNK - 1) // CHUNK):
+            if not published(address(self.reader.chunks[chunk])):
+                _load_chunk(address(self.reader), chunk)
+        self.read_chunk = None
+
 
 @cython.cfunc
 @cython.with_gil
