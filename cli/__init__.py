@@ -1,0 +1,83 @@
+"""The `tb` command: one thin module for each subcommand, loaded only when it runs."""
+
+import errno
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from tablebase.errors import InputError, TablebaseError
+
+COMMANDS = ("build", "query", "probe", "find", "stats", "list", "verify", "serve", "marbles")
+_EXTRAS = {
+    "matplotlib": "plot",
+    "dask": "cluster",
+    "distributed": "cluster",
+    "flask": "web",
+    "waitress": "web",
+}
+_OUT_OF_MEMORY = "out of memory. Finished tables are kept; free some, or lower --jobs or --memory."
+_SIGNS_OF_NO_MEMORY = ("failed to map segment", "cannot allocate memory", "can't start new thread")
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(status)
+
+
+def _drop_output() -> None:
+    """Python would try again to flush it at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f".{cmd_name}_command", __name__).command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn every failure that a user can cause into one line and an exit status."""
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except TablebaseError as error:
+            _fail(str(error), 2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            go_on = " Finished tables are kept: run the same command again to go on."
+            building = ctx.invoked_subcommand == "build" or ctx.meta.get("building")
+            click.echo("\nStopped." + (go_on if building else ""), err=True)
+            sys.exit(130)
+        except BrokenPipeError:
+            _drop_output()
+            sys.exit(141)
+        except MemoryError:
+            _fail(_OUT_OF_MEMORY)
+        except OSError as error:
+            if error.errno == errno.ENOSPC and not error.filename:
+                _drop_output()
+            _fail(f"{error.filename or 'output'}: {error.strerror or error}")
+        except (ImportError, RuntimeError) as error:
+            if extra := _EXTRAS.get(str(getattr(error, "name", "")).partition(".")[0]):
+                _fail(f"this needs the extra `{extra}`: in a clone, run `pip install '.[{extra}]'`")
+            if any(sign in str(error).lower() for sign in _SIGNS_OF_NO_MEMORY):
+                _fail(_OUT_OF_MEMORY)
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="queen-tablebase")
+def main() -> None:
+    """Exact tablebases for 4x4 chess that is won by capturing the queen.
+
+    Start with `tb build`, which solves every position of up to six pieces in seconds. All
+    distances count plies: each side's turn is one.
+    """
+    # NumPy's linear algebra is never used, but its threads would cost time and address space.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

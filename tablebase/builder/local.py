@@ -36,7 +36,9 @@ class _Budget:
 class LocalBuild:
     """Each table in progress has a thread that writes it. `jobs` more threads solve for them all."""
 
-    def __init__(self, plan: Plan, jobs: int, memory: int, advance: Callable[[float], object]) -> None:
+    def __init__(
+        self, plan: Plan, jobs: int, memory: int, advance: Callable[[float], object]
+    ) -> None:
         self._plan = plan
         self._advance = advance
         self._budget = _Budget(plan.batch_memory(memory))
@@ -67,7 +69,9 @@ class LocalBuild:
                 if len(running) < self._at_once and self._budget.take(costs[table].memory):
                     ready.remove(table)
                     solve_all = partial(self._solve_all, table)
-                    task = self._writers.submit(build_table, table, self._shelf, self._stop, solve_all)
+                    task = self._writers.submit(
+                        build_table, table, self._shelf, self._stop, solve_all
+                    )
                     running[task] = table
             for task in wait(running, return_when=FIRST_COMPLETED).done:
                 task.result()

@@ -10,9 +10,9 @@ from ..folder import table_names
 from ..game.material import Material, listing_order
 from ..kernels.layout import exits_of
 from ..kernels.planes import KERNEL
+from ..machine import free_disk
 from ..units import format_size
 from .costs import BASE_MEMORY, Cost, cost_of
-from ..machine import free_disk
 
 _LEAST_CACHE = 16 * 2**20
 _AMPLE_CACHE = 128 * 2**20
@@ -32,9 +32,9 @@ def _after_promotion(side: str) -> frozenset[str]:
 def dependencies(table: Material) -> set[Material]:
     """Return the tables that one capture or one promotion leads to."""
     white, black = table
-    return {Material(side, black).table() for side in _after_capture(white) | _after_promotion(white)} | {
-        Material(white, side).table() for side in _after_capture(black) | _after_promotion(black)
-    }
+    return {
+        Material(side, black).table() for side in _after_capture(white) | _after_promotion(white)
+    } | {Material(white, side).table() for side in _after_capture(black) | _after_promotion(black)}
 
 
 def with_dependencies(materials: Iterable[Material]) -> list[Material]:
@@ -63,6 +63,9 @@ class Plan:
         present = table_names(folder) - set(map(str, damaged))
         missing = [table for table in wanted if str(table) not in present]
         return cls(folder, wanted, {table: cost_of(table, KERNEL) for table in missing})
+
+    def only(self, tables: list[Material]) -> "Plan":
+        return Plan(self.folder, tables, {table: self.costs[table] for table in tables})
 
     @property
     def seconds(self) -> float:

@@ -85,7 +85,10 @@ def plan_build(
     present = built_tables(folder) if repair else []
     if pieces is None and not named and not present:
         pieces = QUICK_PIECES
-    wanted = {*with_dependencies(named + present), *([] if pieces is None else tables_up_to(pieces))}
+    wanted = {
+        *with_dependencies(named + present),
+        *([] if pieces is None else tables_up_to(pieces)),
+    }
     damaged = [table for table in present if _is_damaged(folder, table)]
     return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
 
@@ -101,7 +104,12 @@ def _is_damaged(folder: Path, table: Material) -> bool:
 
 
 def _build_when_free(
-    plan: Plan, damaged: list[Material], jobs: int, memory: int, scheduler: str | None, progress: bool
+    plan: Plan,
+    damaged: list[Material],
+    jobs: int,
+    memory: int,
+    scheduler: str | None,
+    progress: bool,
 ) -> list[Material]:
     """Wait for any other build in the folder, then build what is still missing."""
     folder, told = plan.folder, False
@@ -112,7 +120,9 @@ def _build_when_free(
             with try_lock(folder) as free:
                 if free:
                     for table in damaged:
-                        if os.path.isfile(path := table_path(folder, table)) and _is_damaged(folder, table):
+                        if os.path.isfile(path := table_path(folder, table)) and _is_damaged(
+                            folder, table
+                        ):
                             path.unlink()
                     plan = Plan.of(folder, plan.wanted)
                     _run(plan, jobs, memory, scheduler, progress)

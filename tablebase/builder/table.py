@@ -43,7 +43,9 @@ def build_table(table: Material, shelf: Shelf, stop: bytearray, solve_all: Solve
             if writer.is_in_memory:
                 shelf.adopt(table, writer.stream_makers())
     except OSError as error:
-        raise BuildError(f"cannot write {table} in {shelf.folder}: {error.strerror or error}") from None
+        raise BuildError(
+            f"cannot write {table} in {shelf.folder}: {error.strerror or error}"
+        ) from None
     except OverflowError as error:
         raise BuildError(f"{table} does not fit the table format: {error}") from None
 

@@ -133,6 +133,12 @@ class Position:
         """The material's name, White first, such as `QPvQ`."""
         return str(material_in(self))
 
+    def mirror(self) -> "Position":
+        """Exchange the colours and flip the ranks, which keeps the distance."""
+        return Position(
+            bytes(-self._board[square ^ 12] % 256 for square in range(16)), not self.turn
+        )
+
     def is_game_over(self) -> bool:
         """Has a queen been captured?"""
         return not all(make_piece(QUEEN, colour) in self._board for colour in (True, False))

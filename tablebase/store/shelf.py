@@ -14,7 +14,6 @@ from .format import StreamMaker, index_of
 from .reader import TableFile
 
 
-
 class Shelf:
     """Safe to share between threads. A table that is dropped lives on while a thread reads it."""
 
@@ -52,10 +51,15 @@ class Shelf:
             self._open[table] = streams
 
     def exits(self, table: Material, own: list[kernels.Stream]) -> kernels.Exits:
-        """Link a table's moves to the tables that they lead to; `own` serves those that stay."""
+        """Link a table's moves to the tables that they lead to; `own` serves those that stay.
+
+        `own` holds the table's streams for White and for Black to move.
+        """
         entries = []
         for mover, captured, promoted, child in exits_of(table):
-            stream, swapped = (own[mover], False) if child == table else self.stream(child, not mover)
+            stream, swapped = (
+                (own[mover], False) if child == table else self.stream(child, not mover)
+            )
             entries.append((int(not mover), captured, promoted, stream, swapped))
         return kernels.Exits(index_of(table), entries)
 

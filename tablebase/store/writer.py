@@ -9,14 +9,26 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from h5py import h5a, h5d, h5f, h5fd, h5p, h5s, h5t
+from numpy.typing import NDArray
 
 from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
 from ..kernels.planes import kernels
-from .format import BLOCK, CHUNK, FORMAT_VERSION, SIDES, StreamMaker, block_starts, checksum, deflate, hdf5_type, index_of, inflate
+from .format import (
+    BLOCK,
+    CHUNK,
+    FORMAT_VERSION,
+    SIDES,
+    StreamMaker,
+    block_starts,
+    checksum,
+    deflate,
+    hdf5_type,
+    index_of,
+    inflate,
+)
 from .reader import Summary
 
 _PARTIAL = ".tb-partial"
@@ -61,7 +73,9 @@ def _create_file(target: io.BufferedRandom) -> h5f.FileID:
 
 def _write_dataset(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
     kind, space = hdf5_type(values.dtype), h5s.create_simple(values.shape)
-    h5d.create(file, name.encode(), kind, space, _PLAIN_SETTINGS).write(h5s.ALL, h5s.ALL, values, kind)
+    h5d.create(file, name.encode(), kind, space, _PLAIN_SETTINGS).write(
+        h5s.ALL, h5s.ALL, values, kind
+    )
 
 
 def _write_attribute(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
@@ -223,7 +237,9 @@ class TableWriter:
             "material": np.array(str(self._material), "S"),
             "histogram": summary.histogram.astype("<u8"),
             "longest_wins": np.array(summary.longest_wins, "S"),
-            "index_checksums": np.array([checksum(block_sizes.data), checksum(checksums.data)], "<u4"),
+            "index_checksums": np.array(
+                [checksum(block_sizes.data), checksum(checksums.data)], "<u4"
+            ),
         }
         for name, value in attributes.items():
             _write_attribute(self._file, name, value)

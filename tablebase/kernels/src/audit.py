@@ -108,7 +108,9 @@ def _child_plies(
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1)
-def _plies_from_children(links: pointer[Links], board: pointer[int8_t], sign: cython.int) -> cython.int:
+def _plies_from_children(
+    links: pointer[Links], board: pointer[int8_t], sign: cython.int
+) -> cython.int:
     if _takes_queen(board, sign):
         return 1
     best: cython.int = -2  # also the value of having no move
@@ -161,4 +163,8 @@ def audit_placements(
             count -= 1
     if stored == derived:
         return result, None
-    return result, (cast(cython.p_char, board)[:16], signed_distance(stored), signed_distance(derived))
+    return result, (
+        cast(cython.p_char, board)[:16],
+        signed_distance(stored),
+        signed_distance(derived),
+    )

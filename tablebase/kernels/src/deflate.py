@@ -8,12 +8,14 @@ import cython
 from cython import address, cast, declare, pointer, sizeof
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.structs import CHUNK, SLACK, BitWriter
+from cython.cimports.structs import CHUNK, BitWriter
 
 SYMBOLS = declare(cython.int, 257)  # the bytes, then the end of the block
 LONGEST_CODE = declare(cython.int, 14)  # four codes and an unfinished byte fit in 64 bits
 MANY_ZEROS = declare(cython.int, 15)  # the header's code for its symbol 18
-HEADER_ORDER = declare(uint8_t[19], [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15])
+HEADER_ORDER = declare(
+    uint8_t[19], [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]
+)
 
 
 @cython.cfunc
@@ -51,7 +53,9 @@ def _reversed_code(code: uint32_t, length: cython.int) -> uint32_t:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _take_lightest(weights: pointer[uint32_t], roots: pointer[cython.int], count: cython.int) -> cython.int:
+def _take_lightest(
+    weights: pointer[uint32_t], roots: pointer[cython.int], count: cython.int
+) -> cython.int:
     lightest: cython.int = 0
     for root in range(count):
         if weights[roots[root]] < weights[roots[lightest]]:
@@ -94,7 +98,9 @@ def _huffman_lengths(weights: pointer[uint32_t], lengths: pointer[uint8_t]) -> c
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _choose_codes(chunk: pointer[uint8_t], codes: pointer[uint32_t], lengths: pointer[uint8_t]) -> cython.void:
+def _choose_codes(
+    chunk: pointer[uint8_t], codes: pointer[uint32_t], lengths: pointer[uint8_t]
+) -> cython.void:
     # Neighbours are often equal, so four sets of counters keep them from waiting for each other.
     counters = declare(uint32_t[1024])
     memset(counters, 0, sizeof(counters))
@@ -103,7 +109,9 @@ def _choose_codes(chunk: pointer[uint8_t], codes: pointer[uint32_t], lengths: po
             counters[256 * lane + chunk[4 * group + lane]] += 1
     weights = declare(uint32_t[513])
     for value in range(256):
-        weights[value] = counters[value] + counters[256 + value] + counters[512 + value] + counters[768 + value]
+        weights[value] = (
+            counters[value] + counters[256 + value] + counters[512 + value] + counters[768 + value]
+        )
     weights[SYMBOLS - 1] = 1
     while _huffman_lengths(weights, lengths) > LONGEST_CODE:
         for symbol in range(SYMBOLS):
@@ -160,6 +168,8 @@ def deflate_chunk(chunk: bytes) -> bytes:
                 value = values[4 * group + lane]
                 _add_bits(address(writer), codes[value], lengths[value])
             _flush_bytes(address(writer))
-        _add_bits(address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7)  # pads the last byte
+        _add_bits(
+            address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7
+        )  # pads the last byte
         _flush_bytes(address(writer))
     return cast(cython.p_char, output)[: writer.next - output]

@@ -5,10 +5,10 @@ the target is stored. Such a move can be taken back, so the edges also lead to t
 """
 
 import cython
-from cython.cimports.grids import ByteByMove
 from cython import address, declare, pointer
 from cython.cimports.bits import ALL_SQUARES, PAWN, Squares, lowest_bit
-from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.grids import ByteByMove
+from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.planes import PlanePairs, queen_on
 from cython.cimports.structs import Cursor, Half, Slice
 

@@ -7,9 +7,9 @@ the other queen. A score orders the child's distance as the mover likes it, lowe
 from collections.abc import Iterable
 
 import cython
-from cython.cimports.grids import QueensBySymmetry
 from cython import address, declare, pointer
 from cython.cimports.bits import ALL_SQUARES, PAWN, WHITE, Squares, bit_count, lowest_bit
+from cython.cimports.grids import QueensBySymmetry
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import Plane, both, lower_row, queen_on, word_of
@@ -53,7 +53,9 @@ class Exits:
                         self.links.to[mover][captured][promoted] = link
 
     @cython.cfunc
-    def _link(self, stream: Stream, swapped: cython.bint, side: cython.int, counts: list[int]) -> Link:
+    def _link(
+        self, stream: Stream, swapped: cython.bint, side: cython.int, counts: list[int]
+    ) -> Link:
         if stream is None or stream.reader.side != side ^ swapped:
             raise ValueError("an exit leads to the wrong side to move")
         for piece in range(8):
@@ -87,7 +89,9 @@ def squares_of(side: cython.int, placement: pointer[Placement]) -> Squares:
 @cython.exceptval(check=False)
 def _kind_on(square: cython.int, side: cython.int, placement: pointer[Placement]) -> cython.int:
     squares = placement.squares + 4 * side
-    return (squares[1] >> square & 1) + 2 * (squares[2] >> square & 1) + 3 * (squares[3] >> square & 1)
+    return (
+        (squares[1] >> square & 1) + 2 * (squares[2] >> square & 1) + 3 * (squares[3] >> square & 1)
+    )
 
 
 @cython.cfunc
@@ -216,7 +220,9 @@ def fold_exits(
             if piece & 3 == PAWN:
                 targets |= pawn_step(side, origin) & empty
             while targets:
-                _fold_move(scores, links, placement, piece, origin, lowest_bit(targets), empty, safe)
+                _fold_move(
+                    scores, links, placement, piece, origin, lowest_bit(targets), empty, safe
+                )
                 targets &= targets - 1
     return 0
 

@@ -1,10 +1,9 @@
 """Which squares a piece attacks, from tables that are derived at import."""
 
 import cython
-from cython.cimports.grids import SquaresByPiece, SquaresByMove, SquaresByHalf
 from cython import declare
 from cython.cimports.bits import BISHOP, BLACK, KNIGHT, PAWN, ROOK, WHITE, Squares
-from cython.cimports.libc.stdint import uint16_t
+from cython.cimports.grids import SquaresByHalf, SquaresByMove, SquaresByPiece
 
 REACH = declare(SquaresByPiece)  # on an empty board
 BETWEEN = declare(SquaresByMove)

@@ -5,20 +5,17 @@
 Each digit is the colexicographic rank of one group of like pieces among the squares still free.
 """
 
-
-
 import cython
-from cython.cimports.grids import SquaresByRank
 from cython import address, cast, declare, pointer, sizeof
 from cython.cimports.bits import (
     ALL_SQUARES,
-
     Squares,
     bit_count,
     lowest_bit,
     squeeze,
     unsqueeze,
 )
+from cython.cimports.grids import SquaresByRank
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.structs import MIRROR_RANKS, Cursor, Location, Numbering, Placement
@@ -68,7 +65,9 @@ def locate_image(
 ) -> Location:
     """Number the placement's image under a symmetry that turns its anchor into `anchor`."""
     number: uint64_t = anchor
-    empty: Squares = ALL_SQUARES ^ (numbering.anchors[2 * anchor] | numbering.anchors[2 * anchor + 1])
+    empty: Squares = ALL_SQUARES ^ (
+        numbering.anchors[2 * anchor] | numbering.anchors[2 * anchor + 1]
+    )
     for group in range(numbering.groups):
         squares = image_of(symmetry, placement.squares[numbering.group_piece[group] ^ 4 * swapped])
         number = number * numbering.group_ways[group] + COLEX_RANK[squeeze(squares, empty)]

@@ -13,7 +13,17 @@ from cython.cimports.bits import bit_count
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free, malloc
-from cython.cimports.search_structs import DEEPEST, NO_MOVE, QUEEN, WALK_ROOM, Context, Entry, Moves, State, Walk
+from cython.cimports.search_structs import (
+    DEEPEST,
+    NO_MOVE,
+    QUEEN,
+    WALK_ROOM,
+    Context,
+    Entry,
+    Moves,
+    State,
+    Walk,
+)
 
 if not cython.compiled:
     from .search_moves import (
@@ -147,7 +157,10 @@ def _order_moves(state: pointer[State], moves: pointer[Moves], plies: cython.int
             promise -= replies.count
         place = number
         while place > 0 and moves.promise[place - 1] < promise:
-            moves.move[place], moves.promise[place] = moves.move[place - 1], moves.promise[place - 1]
+            moves.move[place], moves.promise[place] = (
+                moves.move[place - 1],
+                moves.promise[place - 1],
+            )
             place -= 1
         moves.move[place], moves.promise[place] = move, promise
 
@@ -212,7 +225,9 @@ def _forced(context: pointer[Context], state: pointer[State], plies: cython.int)
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1)
-def _forced_from_root(context: pointer[Context], state: pointer[State], plies: cython.int) -> cython.int:
+def _forced_from_root(
+    context: pointer[Context], state: pointer[State], plies: cython.int
+) -> cython.int:
     if attacks_queen(state, state.side):
         return plies & 1
     return _forced(context, state, plies)
@@ -259,7 +274,9 @@ def _attack(walk: pointer[Walk], state: pointer[State]) -> cython.int:
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1)
-def _defence_closes(walk: pointer[Walk], root: pointer[State], attacking: cython.bint) -> cython.int:
+def _defence_closes(
+    walk: pointer[Walk], root: pointer[State], attacking: cython.bint
+) -> cython.int:
     """Follow the remembered defence against every attack. If it never runs out, it never loses."""
     holds: cython.bint = _attack(walk, root) if attacking else _defend(walk, root)
     while holds and walk.pending:
@@ -354,11 +371,15 @@ def _root(board: bytes, white_to_move: cython.bint, plies: cython.int) -> State:
     if board is None or len(board) != 16 or not 1 <= plies <= DEEPEST:
         raise ValueError("expected a board of 16 squares and 1 to 254 plies")
     state = declare(State)
-    read_state(cast(pointer[uint8_t], cast(cython.p_char, board)), not white_to_move, address(state))
+    read_state(
+        cast(pointer[uint8_t], cast(cython.p_char, board)), not white_to_move, address(state)
+    )
     return state
 
 
-def short_distances(boards: cython.const[uint8_t][::1], limits: cython.const[uint8_t][::1]) -> bytearray:
+def short_distances(
+    boards: cython.const[uint8_t][::1], limits: cython.const[uint8_t][::1]
+) -> bytearray:
     """Search boards with White to move, each to its own few plies, remembering nothing.
 
     Return a byte for each: the plies to the capture (odd if White wins), or 0 if none is forced.

@@ -134,7 +134,9 @@ def after_move(state: pointer[State], move: cython.int) -> State:
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1)
-def read_state(board: pointer[cython.const[uint8_t]], side: cython.int, state: pointer[State]) -> cython.int:
+def read_state(
+    board: pointer[cython.const[uint8_t]], side: cython.int, state: pointer[State]
+) -> cython.int:
     memset(state, 0, cython.sizeof(State))
     state.side = side
     for square in range(16):
@@ -148,7 +150,10 @@ def read_state(board: pointer[cython.const[uint8_t]], side: cython.int, state: p
             state.sides[owner] |= only(square)
             state.kinds[kind] |= only(square)
     for owner in range(2):
-        if bit_count(state.sides[owner] & state.kinds[QUEEN]) != 1 or bit_count(state.sides[owner]) > 7:
+        if (
+            bit_count(state.sides[owner] & state.kinds[QUEEN]) != 1
+            or bit_count(state.sides[owner]) > 7
+        ):
             raise ValueError("a side has one queen and at most seven pieces")
     return 0
 

@@ -7,7 +7,17 @@ from cython.cimports.bits import Squares, flag_is_set
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import Plane, no_positions, size_of
-from cython.cimports.structs import MOST_QUIET, SLACK, Cursor, Half, Node, Numbering, Sets, Slice, Tally
+from cython.cimports.structs import (
+    MOST_QUIET,
+    SLACK,
+    Cursor,
+    Half,
+    Node,
+    Numbering,
+    Sets,
+    Slice,
+    Tally,
+)
 
 if not cython.compiled:
     from .edges import list_edges
@@ -108,7 +118,9 @@ def _aligned(buffer: pointer[uint8_t]) -> pointer[uint8_t]:
 
 
 @cython.cfunc
-def _equip(half: pointer[Half], scratch: list[object], size: uint64_t, edges: uint64_t) -> cython.void:
+def _equip(
+    half: pointer[Half], scratch: list[object], size: uint64_t, edges: uint64_t
+) -> cython.void:
     half.sets = cast(pointer[Sets], _aligned(_buffer(scratch, size * sizeof(Sets))))
     half.winning = cast(pointer[Plane], _aligned(_buffer(scratch, size * sizeof(Plane))))
     half.nodes = cast(pointer[Node], _buffer(scratch, size * sizeof(Node)))

@@ -72,7 +72,9 @@ class Stream:
         reader.size = block_starts[blocks]
         reader.block_starts = address(block_starts[0])
         reader.blocks = cast(cython.pp_void, allocate(blocks, sizeof(cython.p_void)))
-        reader.chunks = cast(cython.pp_void, allocate(reader.size // CHUNK + 1, sizeof(cython.p_void)))
+        reader.chunks = cast(
+            cython.pp_void, allocate(reader.size // CHUNK + 1, sizeof(cython.p_void))
+        )
         reader.meter = address(meter[0])
         _account(reader, 16 * blocks + UPKEEP)
         reader.owner = cast(cython.p_void, self)
@@ -130,7 +132,9 @@ def _load_block(reader: pointer[Reader], number: uint64_t) -> cython.int:
     seek(reader.numbering, address(cursor), number * BLOCK)
     size: uint64_t = 0
     for entry in range(min(BLOCK, reader.placements - number * BLOCK)):
-        safe: Squares = cursor.empty & ~attacked_by(reader.side, address(cursor.placement), cursor.empty)
+        safe: Squares = cursor.empty & ~attacked_by(
+            reader.side, address(cursor.placement), cursor.empty
+        )
         block.entries[entry].offset = size
         block.entries[entry].safe = safe
         size += size_of(quiet_positions(reader.side, cursor.empty, safe))

@@ -97,7 +97,9 @@ def _wake_predecessors(half: pointer[Half], plane: uint64_t) -> cython.void:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _exits_due(slice: pointer[Slice], half: pointer[Half], plane: uint64_t, ply: cython.int) -> Plane:
+def _exits_due(
+    slice: pointer[Slice], half: pointer[Half], plane: uint64_t, ply: cython.int
+) -> Plane:
     """Open positions whose best exit wins, or loses, on this very ply."""
     node: pointer[Node] = half.nodes + plane
     next_ply = next_value(node.values, node.size, ply)
@@ -122,7 +124,9 @@ def _close(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _close_wins(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int) -> cython.void:
+def _close_wins(
+    slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int
+) -> cython.void:
     """An open position wins if it has a move to a lost one, or its exit wins on this ply."""
     half = address(slice.halves[side])
     sets = half.sets + plane
@@ -139,7 +143,9 @@ def _close_wins(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: c
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _close_losses(slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int) -> cython.void:
+def _close_losses(
+    slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int
+) -> cython.void:
     """An open position loses if every exit and every other move has lost by now."""
     half = address(slice.halves[side])
     sets = half.sets + plane

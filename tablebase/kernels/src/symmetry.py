@@ -4,10 +4,9 @@ Bit 4 of a symmetry exchanges files and ranks; then bit 1 mirrors the files and 
 """
 
 import cython
-from cython.cimports.grids import SquareBySymmetry, SquaresByHalf
 from cython import declare
 from cython.cimports.bits import Squares
-from cython.cimports.libc.stdint import uint8_t, uint16_t
+from cython.cimports.grids import SquareBySymmetry, SquaresByHalf
 
 SQUARE_IMAGE = declare(SquareBySymmetry)
 SQUARE_ORIGIN = declare(SquareBySymmetry)

@@ -1,10 +1,9 @@
 """Count a solved slice's real positions by distance, and note a longest win."""
 
 import cython
-from cython import address, declare, pointer, sizeof
+from cython import address, pointer
 from cython.cimports.bits import bit_count, lowest_bit
 from cython.cimports.libc.stdint import uint8_t, uint64_t
-from cython.cimports.libc.string import memset
 from cython.cimports.planes import Plane, with_value, without, word_of
 from cython.cimports.structs import Node, Slice, Tally
 
@@ -26,7 +25,9 @@ def _with_distance(node: pointer[Node], plies: cython.int) -> Plane:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _note_win(slice: pointer[Slice], side: cython.int, plies: cython.int, tally: pointer[Tally]) -> cython.void:
+def _note_win(
+    slice: pointer[Slice], side: cython.int, plies: cython.int, tally: pointer[Tally]
+) -> cython.void:
     tally.longest_win = plies
     for plane in range(slice.size):
         found = _with_distance(slice.halves[side].nodes + plane, plies)
@@ -41,7 +42,9 @@ def _note_win(slice: pointer[Slice], side: cython.int, plies: cython.int, tally:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _count_anchor(first: pointer[Node], planes: uint64_t, images: uint64_t, tally: pointer[Tally]) -> cython.void:
+def _count_anchor(
+    first: pointer[Node], planes: uint64_t, images: uint64_t, tally: pointer[Tally]
+) -> cython.void:
     values: pointer[uint8_t] = first.values
     quiet: uint64_t = first[planes - 1].values + first[planes - 1].size - values
     empty: uint64_t = bit_count(first.empty)

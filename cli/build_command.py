@@ -1,0 +1,106 @@
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import click
+
+from tablebase.folder import find_folder
+from tablebase.text import counted
+from tablebase.units import format_duration, format_size
+
+from .shared import jobs_option, materials_argument, pieces_option, print_columns, tables_option
+
+if TYPE_CHECKING:
+    from tablebase.builder.plan import Plan
+    from tablebase.builder.run import BuildReport
+
+
+@click.command("build", short_help="Solve materials and store their tables.")
+@materials_argument
+@pieces_option
+@jobs_option
+@click.option(
+    "--memory", metavar="SIZE", help="Stay under this, such as 8G.  [default: 3/4 of what is free]"
+)
+@click.option("--dry-run", is_flag=True, help="Print what the build would take, and stop.")
+@click.option("--repair", is_flag=True, help="Check the folder's tables and replace damaged ones.")
+@click.option("--scheduler", metavar="ADDRESS", help="Build on this Dask cluster.")
+@tables_option
+def command(
+    materials: tuple[str, ...],
+    pieces: int | None,
+    jobs: int | None,
+    memory: str | None,
+    dry_run: bool,
+    repair: bool,
+    scheduler: str | None,
+    tables: str | None,
+) -> None:
+    """Solve each MATERIAL, such as QRBPvQNP, and all that it leads to.
+
+    With no argument, solve everything of up to six pieces. Tables that are already there are kept,
+    so a stopped build goes on where it was.
+    """
+    from tablebase.builder.run import build, memory_limit, plan_build
+    from tablebase.machine import core_count
+
+    if dry_run:
+        plan, _ = plan_build(materials, pieces, find_folder(tables), repair)
+        _print_plan(plan, jobs or core_count(), memory_limit(memory))
+        return
+    report = build(
+        materials,
+        pieces=pieces,
+        folder=tables,
+        jobs=jobs,
+        memory=memory,
+        repair=repair,
+        scheduler=scheduler,
+        progress=True,
+    )
+    if repair:
+        print(
+            f"Repaired: {', '.join(report.repaired)}" if report.repaired else "No table is damaged."
+        )
+    print(summary(report))
+
+
+def summary(report: "BuildReport") -> str:
+    there = counted(report.already_there, "table")
+    if not report.built:
+        return f"Nothing to build: {there} already in {report.folder}"
+    return (
+        f"Built {counted(len(report.built), 'table')} with {report.positions:,} positions "
+        f"({format_size(report.size)}) in {format_duration(report.seconds)}\n"
+        f"Folder: {report.folder}" + (f" ({there} already there)" if report.already_there else "")
+    )
+
+
+def _print_plan(plan: "Plan", jobs: int, memory: int) -> None:
+    built = len(plan.wanted) - len(plan.costs)
+    print(
+        f"{counted(len(plan.costs), 'table')} to build in {plan.folder}; {built:,} already there."
+    )
+    if not plan.costs:
+        return
+    groups = [(str(size), list(group)) for size, group in groupby(plan.costs, lambda t: t.pieces)]
+    rows: list[list[object]] = [["Pieces", "Tables", "Positions", "Disk", "Least memory", "Time"]]
+    for label, group in [*groups, ("all", list(plan.costs))]:
+        part = plan.only(group)
+        rows.append(
+            [
+                label,
+                len(group),
+                sum(table.table_positions() for table in group),
+                f"~{format_size(part.disk)}",
+                f"~{format_size(part.least_memory)}",
+                f"~{format_duration(part.seconds / jobs)}",
+            ]
+        )
+    print()
+    print_columns(rows, ">>>>>>")
+    print("\nCounts are exact, with White to move. Figures marked ~ are estimates.")
+    print(
+        f"Estimated peak memory with {counted(jobs, 'job')}: ~{format_size(plan.peak_memory(jobs, memory))}"
+    )
+    if obstacle := plan.obstacle(memory):
+        print(f"This machine would refuse: {obstacle}.")

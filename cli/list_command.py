@@ -1,0 +1,44 @@
+import textwrap
+from collections import Counter
+from itertools import groupby
+
+import click
+
+from tablebase.folder import build_command, built_tables, find_folder, table_path
+from tablebase.game.material import tables_up_to
+from tablebase.units import format_size
+
+from .shared import print_columns, tables_option
+
+_MOST_NAMED = 24
+
+
+@click.command("list", short_help="Show which tables are built.")
+@tables_option
+def command(tables: str | None) -> None:
+    """Show the folder, and the tables in it with their size, by piece count."""
+    folder = find_folder(tables)
+    print(f"Folder: {folder}")
+    sizes = {table: table_path(folder, table).stat().st_size for table in built_tables(folder)}
+    if not sizes:
+        print(f"No tables yet. Run {build_command(folder)}.")
+        return
+    possible = Counter(table.pieces for table in tables_up_to(max(t.pieces for t in sizes)))
+    groups = [(pieces, list(group)) for pieces, group in groupby(sizes, lambda table: table.pieces)]
+    rows: list[list[object]] = [["Pieces", "Tables", "Positions", "Size"]]
+    for pieces, group in [*groups, (0, list(sizes))]:
+        rows.append(
+            [
+                pieces or "all",
+                f"{len(group):,} of {possible[pieces]:,}" if pieces else len(group),
+                sum(table.table_positions() for table in group),
+                format_size(sum(sizes[table] for table in group)),
+            ]
+        )
+    print()
+    print_columns(rows, ">>>>")
+    for pieces, group in groups:
+        if len(group) < possible[pieces]:
+            names = " ".join(map(str, group[:_MOST_NAMED]))
+            more = " ... (`tb stats --by material` names all)" if len(group) > _MOST_NAMED else ""
+            print("\n" + textwrap.fill(f"Built with {pieces} pieces: {names}{more}", 80))

@@ -1,0 +1,22 @@
+import click
+
+from tablebase.marble_file import moves_by_board
+from tablebase.text import STDIN, read_text, source_name
+
+
+@click.command("marbles", short_help="Count Red's moves in the Marbles puzzle.")
+@click.argument("file", default=STDIN)
+@click.option("--list", "listing", is_flag=True, help="Show the moves under each count.")
+@click.option("--tables", hidden=True, expose_value=False)  # so a script can pass it to any command
+def command(file: str, listing: bool) -> None:
+    """Print the number of Red's legal moves for each board in FILE.
+
+    A board is 8 rows of R (red), B (black) and o (empty), as plain rows or as a pasted Java array.
+    With - or no FILE, read standard input.
+    """
+    lines = []
+    for moves in moves_by_board(read_text(file), source_name(file)):
+        lines.append(str(len(moves)))
+        if listing:
+            lines += [f"  {move}" for move in moves]
+    print("\n".join(lines))

@@ -1,0 +1,82 @@
+"""Options and ways of printing that several commands share."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from tablebase.errors import MissingTableError
+from tablebase.folder import build_command, built_tables, missing_tables
+from tablebase.game.material import MAX_PIECES, Material, parse_materials, tables_up_to
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+tables_option = click.option(
+    "--tables",
+    metavar="DIR",
+    help="The folder of tables.  [default: $TB_TABLES, else your user data folder]",
+)
+materials_argument = click.argument("materials", nargs=-1, metavar="[MATERIAL]...")
+pieces_option = click.option(
+    "--pieces",
+    type=click.IntRange(2, MAX_PIECES),
+    metavar="N",
+    help="Every material of up to N pieces, queens included.",
+)
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="Cores to use.  [default: all]"
+)
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    choice = click.Choice(formats, case_sensitive=False)
+    return click.option(
+        "--format",
+        "style",
+        type=choice,
+        default=formats[0],
+        show_default=True,
+        help="How to print.",
+    )
+
+
+def seconds_option(default: float, meaning: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--seconds",
+        type=click.FloatRange(0),
+        default=default,
+        show_default=True,
+        metavar="S",
+        help=meaning,
+    )
+
+
+def chosen_materials(folder: Path, names: Sequence[str], pieces: int | None) -> list[Material]:
+    """Return the named materials, and those of up to `pieces`; with neither, all that are built."""
+    named, built = parse_materials(" ".join(names)), built_tables(folder)
+    tables = tables_up_to(pieces) if pieces else [] if named else built
+    if not named and not tables:
+        raise MissingTableError(f"{folder} has no tables. Run {build_command(folder)}.")
+    if absent := set(tables) - set(built):
+        raise MissingTableError(
+            f"{folder} lacks {len(absent):,} of the {len(tables):,} tables of up to {pieces} "
+            f"pieces. Run {build_command(folder, '--pieces', pieces)}."
+        )
+    if absent_named := [material for material in named if material.table() not in built]:
+        raise missing_tables(folder, absent_named)
+    return list(dict.fromkeys([*named, *tables, *(table.swapped() for table in tables)]))
+
+
+def print_columns(rows: Sequence[Sequence[object]], alignment: str) -> None:
+    """Print rows in columns, each aligned to the left (<) or the right (>)."""
+    cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = map("{:{}{}}".format, row, alignment, widths)
+        print("  ".join(padded).rstrip())
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2))

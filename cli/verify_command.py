@@ -1,0 +1,43 @@
+import time
+
+import click
+
+from tablebase.errors import TablebaseError
+from tablebase.folder import find_folder
+from tablebase.text import counted
+from tablebase.units import format_duration
+
+from .shared import chosen_materials, jobs_option, materials_argument, pieces_option, tables_option
+
+
+@click.command("verify", short_help="Prove that tables are sound.")
+@materials_argument
+@pieces_option
+@click.option("--quick", is_flag=True, help="Check the checksums and a sample of the values.")
+@jobs_option
+@tables_option
+def command(
+    materials: tuple[str, ...],
+    pieces: int | None,
+    quick: bool,
+    jobs: int | None,
+    tables: str | None,
+) -> None:
+    """Check checksums, histograms, and every position's value against its children's.
+
+    With no argument, check all that is built. The moves come from a generator that shares no code
+    with the solver. Each bad table is named, and the exit status is then 1.
+    """
+    from tablebase.machine import core_count
+    from tablebase.verify import verify_tables
+
+    began, folder = time.perf_counter(), find_folder(tables)
+    chosen = list(dict.fromkeys(m.table() for m in chosen_materials(folder, materials, pieces)))
+    problems = verify_tables(folder, chosen, quick=quick, jobs=jobs or core_count(), progress=True)
+    if problems:
+        print("\n".join(problems.values()))
+        raise TablebaseError(f"{len(problems):,} of {counted(len(chosen), 'table')} did not pass")
+    positions = sum(table.table_positions() for table in chosen)
+    checked = "a sample of the values" if quick else f"histograms and all {positions:,} positions"
+    elapsed = format_duration(time.perf_counter() - began)
+    print(f"{counted(len(chosen), 'table')} passed in {elapsed}: checksums, {checked}.")

@@ -1,0 +1,220 @@
+"""Game files: the number of games, then for each `w b m` and its pieces as `type file rank`."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from ..errors import InputError
+from ..text import counted, line_number, plain, quoted
+from .board import (
+    BLACK,
+    COLOUR_NAMES,
+    KIND_LETTERS,
+    SQUARE_NAMES,
+    WHITE,
+    colour_of,
+    kind_of,
+    make_piece,
+    misplaced_pawn,
+    name_of,
+)
+from .material import MAX_PIECES, NO_KINGS, Material, material_of
+
+MAX_GAMES = 5_000_000
+_ENDLESS = 10**18  # any larger m means the same
+
+_GAP = r"""\s,;"'"""
+_NUMBER = re.compile(r"([0-9]+)(?:\.0+)?")  # a spreadsheet may write 3 as 3.0
+_PIECE = re.compile(rf"([A-Za-z])[{_GAP}]*+([A-Za-z])[{_GAP}]*+([0-9]++)(?:\.0+)?(?![^{_GAP}])")
+_TOKEN = re.compile(rf"{_PIECE.pattern}|[^{_GAP}]+")
+_REAL_PIECE = re.compile(rf"\b[QRBNP][{_GAP}]*+[A-D][{_GAP}]*+[1-4]\b", re.IGNORECASE)
+_LINE = re.compile(".+")
+
+
+class Games:
+    """Positions with White to move, each with its m, kept compactly enough for millions."""
+
+    def __init__(self) -> None:
+        self.boards = bytearray()
+        self.limits = array("q")
+        self.materials: list[Material] = []
+
+    def __len__(self) -> int:
+        return len(self.limits)
+
+    def board(self, number: int) -> bytes:
+        return bytes(self.boards[16 * number : 16 * number + 16])
+
+
+def format_games(games: Iterable[tuple[bytes, int]]) -> str:
+    """Write boards and their m as a game file."""
+    entries = [_format_game(board, limit) for board, limit in games]
+    return "\n".join([str(len(entries)), *entries]) + "\n"
+
+
+def _format_game(board: bytes, limit: int) -> str:
+    sides: dict[bool, list[str]] = {WHITE: [], BLACK: []}
+    for square in sorted(range(16), key=lambda square: -kind_of(board[square])):
+        if piece := board[square]:
+            file, rank = SQUARE_NAMES[square].upper()
+            sides[colour_of(piece)].append(f"{KIND_LETTERS[kind_of(piece)]} {file} {rank}")
+    header = f"{len(sides[WHITE])} {len(sides[BLACK])} {limit}"
+    return "\n".join([header, *sides[WHITE], *sides[BLACK]])
+
+
+def parse_games(text: str, source: str) -> Games:
+    """Read every game, or raise an `InputError` that names `source`, the line and the game."""
+    text = plain(text)
+    try:
+        return _Parser(text, source).parse()
+    except InputError:
+        start = text[:4000]
+        if re.search(rf"(?:[RBO0.][{_GAP}\[\]]*+){{40}}", start, re.IGNORECASE):
+            raise InputError(f"{source}: this is a marble board: use `tb marbles`") from None
+        if not _REAL_PIECE.search(start) and re.search(r"(?:\b[1-8KQRBNPkqrbnp]{1,8}/){3}", start):
+            raise InputError(f"{source}: this is FEN, not a game file: use `tb probe`") from None
+        raise
+
+
+def _start_of_data(text: str) -> int:
+    """Skip titles: lines above the data that hold a word, or no digit, and no piece."""
+    for line in _LINE.finditer(text):
+        if _REAL_PIECE.search(text, *line.span()):
+            return line.start()
+        if re.search("[0-9]", line[0]) and not re.search(r"[^\W\d]{2}", line[0]):
+            return line.start()
+    return len(text)
+
+
+def _number_in(word: str) -> int | None:
+    match = _NUMBER.fullmatch(word)
+    return min(int(match[1].lstrip("0")[:19] or 0), _ENDLESS) if match else None
+
+
+def _piece_in(word: str, colour: bool) -> tuple[int, int]:
+    """Return a piece and its square."""
+    match = _PIECE.fullmatch(word)
+    if not match:
+        raise InputError(f"expected a piece such as Q B 1, but found {quoted(word)}")
+    letter, name = match[1].upper(), (match[2] + match[3]).lower()
+    if letter == "K":
+        raise InputError(f"{NO_KINGS} (a knight is N)")
+    if letter not in KIND_LETTERS:
+        raise InputError(f"{quoted(letter)} is no piece (Q, R, B, N, P)")
+    if name not in SQUARE_NAMES:
+        raise InputError(f"{quoted(name.upper())} is off the board, which runs from A1 to D4")
+    piece, square = make_piece(KIND_LETTERS.index(letter), colour), SQUARE_NAMES.index(name)
+    if problem := misplaced_pawn(piece, square):
+        raise InputError(problem)
+    return piece, square
+
+
+class _Parser:
+    def __init__(self, text: str, source: str) -> None:
+        self._text, self._source = text, source
+        self._tokens: Iterator[re.Match[str]] = _TOKEN.finditer(text, _start_of_data(text))
+        self._games = Games()
+        # A file spells the same few pieces and numbers again and again.
+        self._pieces: dict[bool, dict[str, tuple[int, int]]] = {WHITE: {}, BLACK: {}}
+        self._numbers: dict[str, int] = {}
+
+    def parse(self) -> Games:
+        opening = list(islice(self._tokens, 4))
+        if not opening:
+            raise InputError(f"{self._source} holds no games")
+        if self._lacks_count(opening):
+            self._tokens = chain(opening, self._tokens)
+            self._read_game(next(self._tokens))
+            promise = "the file starts with no count of games, so it may hold one"
+        else:
+            self._tokens = chain(opening[1:], self._tokens)
+            promise = self._read_counted_games(opening[0])
+        if extra := next(self._tokens, None):
+            if _number_in(extra[0]) is None:
+                raise self._error(
+                    extra, f"{quoted(extra[0])} is left over after the last game", False
+                )
+            line = line_number(self._text, extra.start())
+            raise InputError(f"{self._source}: {promise}, but more follow at line {line}")
+        return self._games
+
+    def _lacks_count(self, opening: list[re.Match[str]]) -> bool:
+        """A lone game starts with three numbers. If the first stands apart, it is still a count."""
+        if [_number_in(token[0]) is not None for token in opening] != [True, True, True, False]:
+            return False
+        return "\n" not in self._text[opening[0].end() : opening[1].start()]
+
+    def _read_counted_games(self, first: re.Match[str]) -> str:
+        count = _number_in(first[0])
+        if count is None:
+            raise self._error(
+                first, f"expected the number of games, but found {quoted(first[0])}", False
+            )
+        if count > MAX_GAMES:
+            raise self._error(
+                first, f"a file may hold {MAX_GAMES:,} games at most; split it", False
+            )
+        promise = f"{counted(count, 'game')} promised"
+        for token in islice(self._tokens, count):
+            self._read_game(token)
+        if len(self._games) < count:
+            raise self._error(first, f"{promise}, {len(self._games):,} found", False)
+        return promise
+
+    def _read_game(self, first: re.Match[str]) -> None:
+        white = self._read_number(first, "w, the number of white pieces")
+        black = self._read_number(next(self._tokens, None), "b, the number of black pieces")
+        limit = self._read_number(next(self._tokens, None), "m, the number of moves")
+        if limit < 1:
+            raise self._error(first, "m must be 1 or more")
+        if max(white, black) > MAX_PIECES // 2:
+            raise self._error(first, f"a side has at most 7 pieces, not {max(white, black)}")
+        board = bytearray(16)
+        self._read_pieces(board, WHITE, white)
+        self._read_pieces(board, BLACK, black)
+        try:
+            self._games.materials.append(material_of(board))
+        except InputError as error:
+            raise self._error(first, str(error)) from None
+        self._games.boards += board
+        self._games.limits.append(limit)
+
+    def _read_number(self, token: re.Match[str] | None, meaning: str) -> int:
+        if token is None:
+            raise self._error(token, f"the file ends before {meaning}")
+        number = self._numbers.get(token[0])
+        if number is None:
+            number = _number_in(token[0])
+            if number is None:
+                raise self._error(token, f"expected {meaning}, but found {quoted(token[0])}")
+            if number < 100:
+                self._numbers[token[0]] = number
+        return number
+
+    def _read_pieces(self, board: bytearray, colour: bool, count: int) -> None:
+        known = self._pieces[colour]
+        for token in islice(self._tokens, count):
+            piece, square = known.get(token[0]) or self._new_piece(token, colour)
+            if board[square]:
+                name = SQUARE_NAMES[square].upper()
+                raise self._error(token, f"{name} is taken: it holds a {name_of(board[square])}")
+            board[square] = piece
+            count -= 1
+        if count:
+            short = f"{counted(count, 'piece')} short for {COLOUR_NAMES[colour]}"
+            raise self._error(None, f"the file ends {short}")
+
+    def _new_piece(self, token: re.Match[str], colour: bool) -> tuple[int, int]:
+        try:
+            found = _piece_in(token[0], colour)
+        except InputError as error:
+            raise self._error(token, str(error)) from None
+        if len(self._pieces[colour]) < 10_000:
+            self._pieces[colour][token[0]] = found
+        return found
+
+    def _error(self, token: re.Match[str] | None, cause: str, in_game: bool = True) -> InputError:
+        line = line_number(self._text, token.start() if token else len(self._text.rstrip()))
+        game = f", game {len(self._games) + 1}" if in_game else ""
+        return InputError(f"{self._source}, line {line}{game}: {cause}")

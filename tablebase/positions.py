@@ -1,0 +1,67 @@
+"""List the real positions that a table stands for, as arrays of boards and distances."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .game.material import Material
+from .kernels.layout import SYMMETRIES, Anchor, layout_of
+from .kernels.planes import kernels
+from .store.shelf import Shelf
+
+Batch = tuple[NDArray[np.int8], NDArray[np.int16]]
+Run = tuple[Anchor, range]
+ANY_DISTANCE = range(-255, 256)
+_RUN_PLACEMENTS = 512
+_RANKS_FLIPPED = np.array(SYMMETRIES[2])
+
+
+def runs_of(material: Material) -> list[Run]:
+    """Split a table into short runs of placements that share an anchor."""
+    layout = layout_of(material.table())
+    return [
+        (anchor, range(first, min(first + _RUN_PLACEMENTS, (number + 1) * layout.per_anchor)))
+        for number, anchor in enumerate(layout.anchors)
+        for first in range(
+            number * layout.per_anchor, (number + 1) * layout.per_anchor, _RUN_PLACEMENTS
+        )
+    ]
+
+
+def positions_in(shelf: Shelf, material: Material, turn: bool, run: Run, distances: range) -> Batch:
+    """List each real position of a run once, if its distance is among `distances`."""
+    anchor, placements = run
+    stream, swapped = shelf.stream(material, turn)
+    boards, values = kernels.stored_positions(
+        stream, placements.start, len(placements), distances.start, distances.stop - 1
+    )
+    shelf.trim()
+    images = layout_of(material.table()).images(anchor)
+    boards = np.concatenate([boards[:, np.argsort(SYMMETRIES[symmetry])] for symmetry in images])
+    if swapped:
+        boards = -boards[:, _RANKS_FLIPPED]
+    return np.ascontiguousarray(boards), np.tile(values, len(images))
+
+
+def in_batches(parts: Iterable[Batch], size: int) -> Iterator[Batch]:
+    """Regroup batches so that each but the last has `size` positions."""
+    held: list[Batch] = []
+    count = 0
+    for part in parts:
+        held.append(part)
+        count += len(part[1])
+        if count >= size:
+            boards, values = join_batches(held)
+            count %= size
+            whole = len(values) - count
+            for start in range(0, whole, size):
+                yield boards[start : start + size], values[start : start + size]
+            held = [(boards[whole:], values[whole:])]
+    if count:
+        yield join_batches(held)
+
+
+def join_batches(batches: list[Batch]) -> Batch:
+    boards, values = zip(*batches, strict=True)
+    return np.concatenate(boards), np.concatenate(values)

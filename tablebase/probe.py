@@ -1,0 +1,191 @@
+"""The tables as a Python object."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .analysis import Analysis, RankedMove, analyse, ranked
+from .builder.plan import with_dependencies
+from .errors import DamagedTableError, InputError, SearchLimitError
+from .folder import Folder, built_tables, find_folder, missing_tables
+from .game.board import WHITE
+from .game.material import Material, parse_material
+from .game.position import Move, Position, after_move, board_of, material_in
+from .kernels.planes import kernels
+from .positions import ANY_DISTANCE, in_batches, positions_in, runs_of
+from .search import Leaves, distance_after, distance_before, takes_queen
+from .stats import Distribution, Survey
+from .store.shelf import Shelf
+
+_PROBES_BETWEEN_TRIMS = 1024  # each may load a chunk, so the cache overshoots by 16 MB at most
+
+
+class Tablebase:
+    """A folder of tables: the one given, else TB_TABLES, else the user's data folder.
+
+    Threads may share one. It keeps no file open, and about `cache_bytes` of values at most.
+    Methods raise `MissingTableError` or `DamagedTableError` rather than guess.
+    """
+
+    def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
+        self._shelf = Shelf(find_folder(folder), cache_bytes)
+
+    @property
+    def folder(self) -> Path:
+        return self._shelf.folder
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Tablebase({str(self.folder)!r})"
+
+    def close(self) -> None:
+        """Free the cache."""
+        self._shelf.clear()
+
+    def materials(self) -> list[str]:
+        """Name the built tables, smallest first. Each also serves its colour swap."""
+        return [str(table) for table in built_tables(self.folder)]
+
+    def probe(self, position: Position) -> int:
+        """Return the distance to queen capture, in plies, for the side to move.
+
+        Positive wins, negative loses, and 0 means that neither side can force a capture.
+
+        >>> tables.probe(Position.from_fen("q3/1P2/4/1Q2 w"))
+        1
+        """
+        stream, swapped = self._shelf.stream(material_in(position), position.turn)
+        distance = kernels.probe_board(stream, swapped, board_of(position))
+        self._shelf.trim()
+        return distance
+
+    def probe_boards(self, boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.int16]:
+        """Probe an N × 16 `int8` array of boards, of any materials. See `Position.from_array`.
+
+        `turn` is the side to move: one for all boards, or an array with one for each.
+
+        >>> tables.probe_boards([Position.from_fen("q3/4/4/1Q2 w").array()])
+        array([0], dtype=int16)
+        """
+        squares = _as_boards(boards)
+        turns = np.asarray(turn, bool)
+        if turns.shape not in {(), (len(squares),)}:
+            raise InputError(f"expected one turn, or one for each of the {len(squares)} boards")
+        keys = 2 * kernels.material_keys(squares).astype(np.int64) + turns
+        order = np.argsort(keys).astype(np.int64, copy=False)
+        bounds = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
+        distances = np.empty(len(squares), np.int16)
+        for start, end in pairwise(bounds.tolist()):
+            rows = np.sort(order[start:end])
+            material = _material_in_row(squares, int(rows[0]))
+            for first in range(0, len(rows), _PROBES_BETWEEN_TRIMS):
+                stream, swapped = self._shelf.stream(material, bool(keys[rows[0]] & 1))
+                some = rows[first : first + _PROBES_BETWEEN_TRIMS]
+                kernels.probe_boards(stream, swapped, squares, some, distances)
+                self._shelf.trim()
+        return distances
+
+    def ranked_moves(self, position: Position) -> list[RankedMove]:
+        """List every legal move, best first: the quickest win, or the longest defence.
+
+        >>> best = tables.ranked_moves(Position.from_fen("4/Q3/2R1/1q2 w"))[0]
+        >>> best.san, best.dtq
+        ('Qc3', 3)
+        """
+        return ranked(
+            [
+                RankedMove(move, position.san(move), self._outcome(position, move))
+                for move in position.legal_moves
+            ]
+        )
+
+    def _outcome(self, position: Position, move: Move) -> int:
+        if takes_queen(position, move):
+            return 1
+        return distance_before(self.probe(after_move(position, move)))
+
+    def main_line(self, position: Position) -> list[Move]:
+        """Return best play down to the capture, or to a side with no legal move. A draw has none."""
+        line, distance = [], self.probe(position)
+        while distance and (moves := position.legal_moves):
+            best = next((move for move in moves if self._outcome(position, move) == distance), None)
+            if best is None:
+                raise DamagedTableError(
+                    f"the tables disagree about {position.fen()}. Run `tb verify`."
+                )
+            line.append(best)
+            position, distance = after_move(position, best), distance_after(distance)
+        return line
+
+    def analyse(self, position: Position, *, seconds: float = 2.0) -> Analysis:
+        """Give the result, the ranked moves and the main line of any position.
+
+        Where tables are missing, search for up to `seconds`. What that leaves open is None.
+        """
+        leaves = Leaves(self.folder, self.probe)
+        try:
+            return analyse(position, leaves, seconds)
+        except TimeoutError:
+            material = material_in(position)
+            if not leaves.has(material):
+                raise SearchLimitError(
+                    f"the main line of {position.fen()} needs more time"
+                ) from None
+            absent = [table for table in with_dependencies([material]) if not leaves.has(table)]
+            raise missing_tables(self.folder, absent) from None
+
+    def distribution(self, material: str, turn: bool = WHITE) -> Distribution:
+        """Return the histogram and the longest win of a material, with one side to move.
+
+        >>> tables.distribution("QvQ").histogram
+        {0: 88, 1: 152}
+        """
+        parsed = parse_material(material)
+        return Survey(self.folder, [parsed]).distribution(parsed, turn)
+
+    def positions(
+        self, material: str, turn: bool = WHITE, *, batch_size: int = 2**16
+    ) -> Iterator[tuple[NDArray[np.int8], NDArray[np.int16]]]:
+        """Yield every position of a material once, as N × 16 boards with their N distances.
+
+        >>> [(boards.shape, distances.shape) for boards, distances in tables.positions("QvQ")]
+        [((240, 16), (240,))]
+        """
+        if batch_size < 1:
+            raise InputError(f"a batch holds at least one position, not {batch_size}")
+        parsed = parse_material(material)
+        self._shelf.stream(parsed, turn)  # a missing table is reported now, not at the first batch
+        parts = (
+            positions_in(self._shelf, parsed, turn, run, ANY_DISTANCE) for run in runs_of(parsed)
+        )
+        return in_batches(parts, batch_size)
+
+
+def _as_boards(boards: ArrayLike) -> NDArray[np.int8]:
+    array = np.asarray(boards)
+    if array.ndim != 2 or array.shape[1] != 16 or array.dtype.kind not in "iu":
+        raise InputError(f"expected N × 16 whole numbers, not {array.dtype} of shape {array.shape}")
+    if array.dtype != np.int8:  # out of range must stay out of range
+        array = np.where((array > 5) | (array < -5), 127, array)
+    return np.ascontiguousarray(array, np.int8)
+
+
+def _material_in_row(boards: NDArray[np.int8], row: int) -> Material:
+    try:
+        return material_in(Position.from_array(boards[row].tolist()))
+    except InputError as error:
+        raise InputError(f"board {row}: {error}") from None
+
+
+def shelf_of(tables: Tablebase) -> Shelf:
+    """For the package's own layers, which read a table as it is stored."""
+    return tables._shelf
