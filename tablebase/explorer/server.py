@@ -1,0 +1,80 @@
+"""Put the page and the routes together, and serve them."""
+
+import ipaddress
+import logging
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import waitress
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from ..errors import InputError, MissingTableError, TablebaseError
+from ..game.board import PIECE_BY_SYMBOL
+from ..game.svg import piece_svg
+from ..probe import Tablebase
+from .routes import SEARCHES_AT_ONCE, api
+
+_MOST_PASTED_BYTES = 2**20
+_THREADS = SEARCHES_AT_ONCE + 6  # so lookups go on while every search is taken
+
+
+def create_app(tables: Tablebase, seconds: float, trusted_hosts: list[str] | None = None) -> Flask:
+    app = Flask(__name__)
+    app.config.update(MAX_CONTENT_LENGTH=_MOST_PASTED_BYTES, TRUSTED_HOSTS=trusted_hosts)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.register_blueprint(api(tables, seconds))
+
+    @app.get("/")
+    def board() -> Response:
+        return app.send_static_file("board.html")
+
+    @app.get("/tables")
+    def listing() -> Response:
+        return app.send_static_file("tables.html")
+
+    @app.get("/pieces/<any(w, b):colour><any(Q, R, B, N, P):letter>.svg")
+    def piece(colour: str, letter: str) -> Response:
+        drawing = piece_svg(PIECE_BY_SYMBOL[letter if colour == "w" else letter.lower()])
+        return Response(drawing, mimetype="image/svg+xml", headers={"Cache-Control": "max-age=3600"})
+
+    @app.errorhandler(TablebaseError)
+    def our_error(error: TablebaseError) -> tuple[dict[str, Any], int]:
+        status = {InputError: 400, MissingTableError: 404}.get(type(error), 500)
+        return {"error": str(error)}, status
+
+    @app.errorhandler(HTTPException)
+    def http_error(error: HTTPException) -> tuple[dict[str, Any], int]:
+        return {"error": error.description}, error.code or 500
+
+    @app.after_request
+    def keep_to_this_server(response: Response) -> Response:
+        response.headers["Content-Security-Policy"] = "default-src 'self'"
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        return response
+
+    return app
+
+
+def serve(tables: Tablebase, host: str, port: int, seconds: float, announce: Callable[[str], None]) -> None:
+    """Serve until Ctrl-C. `announce` gets the page's address once it can be opened."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise TablebaseError(f"cannot listen on {host}, port {port}: {cause}. See --port.") from None
+    address, port = listener.getsockname()[:2]
+    name = f"[{address}]" if ":" in address else address
+    # Otherwise any web site could reach a loopback server through a host name of its own.
+    trusted = ["localhost", name, host] if ipaddress.ip_address(address).is_loopback else None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = waitress.create_server(
+        create_app(tables, seconds, trusted),
+        sockets=[listener],
+        threads=_THREADS,
+        max_request_body_size=2 * _MOST_PASTED_BYTES,
+    )
+    announce(f"http://{name}:{port}/")
+    server.run()

@@ -1,0 +1,27 @@
+// FEN as the page needs it: to draw and edit a board. The server judges whether it is legal.
+
+export const SQUARES = [..."1234"].flatMap((rank) => [..."abcd"].map((file) => file + rank));
+const KINDS = { q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
+
+export const isPiece = (symbol) => /^[qrbnp]$/i.test(symbol);
+export const colourOf = (symbol) => (symbol === symbol.toUpperCase() ? "w" : "b");
+export const colourName = (colour) => (colour === "w" ? "White" : "Black");
+export const pieceName = (symbol) => `${colourName(colourOf(symbol)).toLowerCase()} ${KINDS[symbol.toLowerCase()]}`;
+export const pieceImage = (symbol) => `/pieces/${colourOf(symbol)}${symbol.toUpperCase()}.svg`;
+
+export function readFen(fen) {
+  const [ranks, turn] = fen.trim().split(/[\s_]+/);
+  const pieces = {};
+  ranks.split("/").slice(0, 4).forEach((rank, row) => {
+    const cells = rank.replace(/\d/g, (gap) => ".".repeat(gap));
+    [...cells.slice(0, 4)].forEach((symbol, file) => {
+      if (isPiece(symbol)) pieces[SQUARES[4 * (3 - row) + file]] = symbol;
+    });
+  });
+  return { pieces, turn: turn === "b" ? "b" : "w" };
+}
+
+export function writeFen({ pieces, turn }) {
+  const ranks = [..."4321"].map((rank) => [..."abcd"].map((file) => pieces[file + rank] ?? ".").join(""));
+  return `${ranks.join("/").replace(/\.+/g, (gap) => gap.length)} ${turn}`;
+}
