@@ -1,0 +1,52 @@
+"""Time the commands that read tables, as whole processes, on a fresh six-piece build."""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from timing import GAMES, TB, compare, run
+
+
+def write_million_games(path: Path) -> None:
+    _, _, games = (GAMES / "mixed.txt").read_text().partition("\n")
+    with path.open("w") as file:
+        file.write("1000000\n")
+        file.writelines([games] * 1000)
+
+
+def main(scratch: Path) -> None:
+    tables = str(scratch / "tables")
+    # As a user runs it, the folder comes from the platform's rules, and that takes time too.
+    usual = {"TB_TABLES": "", "XDG_DATA_HOME": str(scratch), "HOME": str(scratch)}
+    run(TB, "build", TB_TABLES=tables)
+    run(TB, "build", **usual)
+    write_million_games(million := scratch / "million.txt")
+
+    def tb(*arguments: object) -> partial:
+        return partial(run, TB, *arguments, **usual)
+
+    for imports, games in (("click", "crowded.txt"), ("click, h5py", "sparse.txt")):
+        baseline = partial(run, sys.executable, "-c", f"import {imports}")
+        compare({f"import {imports}": baseline, f"tb query {games}": tb("query", GAMES / games)}, 31)
+    compare(
+        {
+            "tb stats": tb("stats"),
+            "tb build --dry-run --pieces 14": tb("build", "--dry-run", "--pieces", 14),
+            "tb verify --quick": tb("verify", "--quick"),
+        },
+        5,
+    )
+    compare(
+        {
+            "tb query, a million games": tb("query", million),
+            "the same without tables": tb("query", million, "--tables", scratch / "none"),
+        },
+        1,
+    )
+    compare({f"tb verify --pieces {n}": tb("verify", "--pieces", n) for n in (5, 6)}, 1)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
