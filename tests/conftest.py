@@ -1,0 +1,72 @@
+import os
+import shutil
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from tablebase import Tablebase, build
+from tablebase.builder.plan import with_dependencies
+from tablebase.game.material import parse_materials
+from tablebase_cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_users_tables(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TB_TABLES", str(home / "no tables"))
+        patch.setenv("XDG_DATA_HOME", str(home))
+        yield
+
+
+@pytest.fixture(scope="session")
+def six_pieces(tmp_path_factory):
+    """A folder with every table of up to six pieces. Tests must not change it."""
+    return build(folder=tmp_path_factory.mktemp("six")).folder
+
+
+@pytest.fixture(scope="session")
+def tables(six_pieces):
+    with Tablebase(six_pieces) as tablebase:
+        yield tablebase
+
+
+@pytest.fixture
+def copy_of(six_pieces, tmp_path):
+    """Make a folder to tamper with, holding some materials and all that they lead to."""
+
+    def copy(materials, name="tables"):
+        folder = tmp_path / name
+        folder.mkdir()
+        for table in with_dependencies(parse_materials(materials)):
+            shutil.copy(six_pieces / f"{table}.h5", folder)
+        return folder
+
+    return copy
+
+
+@pytest.fixture
+def tb():
+    """Run a command in this process. Any exception that would be a traceback fails the test."""
+
+    def run(*arguments, stdin=None):
+        words = list(map(str, arguments))
+        return CliRunner().invoke(main, words, input=stdin, catch_exceptions=False, prog_name="tb")
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def unprivileged():
+    """A shell command after which file permissions bind, even for root."""
+    if os.geteuid():
+        return "true"
+    if not shutil.which("setpriv"):
+        pytest.skip("root ignores file permissions, and there is no setpriv to give that up")
+    return 'set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"'

@@ -1,0 +1,100 @@
+"""Helpers that several test files use."""
+
+import csv
+import hashlib
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import h5py
+import plain
+
+from tablebase import Position
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = ROOT / "tests" / "reference"
+GAMES = REFERENCE / "games"
+TB = [sys.executable, "-P", "-m", "tablebase_cli"]
+PATIENCE = 120  # seconds after which something counts as hanging
+
+
+def position_of(position):
+    return Position.from_array(plain.codes(position), position[1])
+
+
+def plain_of(position):
+    letters = {code: letter for letter, code in plain.CODES.items()}
+    return "".join(letters[code] for code in position.array()), position.turn
+
+
+def reference_rows(name):
+    with (REFERENCE / name).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def expected_answers(name):
+    return (GAMES / f"{name}.expected").read_text().split()
+
+
+def digests(folder):
+    """Every file in the folder, hidden ones too, with a hash of its bytes."""
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.iterdir()}
+
+
+def same_tables(folder, whole):
+    """Does the folder hold something, and only files that are in `whole` byte for byte?"""
+    found = digests(folder)
+    return bool(found) and all(
+        (whole / name).exists() and digest == hashlib.sha256((whole / name).read_bytes()).hexdigest()
+        for name, digest in found.items()
+    )
+
+
+def start_tb(*arguments, shell="", **environment):
+    """Start `tb` as a process of its own, after a shell command such as `ulimit -n 64`."""
+    command = [*TB, *map(str, arguments)]
+    if shell:
+        command = ["bash", "-c", f'{shell}; exec "$@"', "bash", *command]
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | environment,
+    )
+
+
+def finish(process):
+    try:
+        stdout, stderr = process.communicate(timeout=PATIENCE)
+    finally:
+        process.kill()
+    assert "Traceback" not in stderr, stderr
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def run_tb(*arguments, **options):
+    return finish(start_tb(*arguments, **options))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.005)
+
+
+def flip_bit(path, bit):
+    data = bytearray(path.read_bytes())
+    data[bit // 8] ^= 1 << bit % 8
+    path.write_bytes(data)
+
+
+def damage_values(path):
+    """Flip a bit in each side's first chunk, leaving the rest of the file readable."""
+    with h5py.File(path, "r") as file:
+        chunks = [file[side].id.get_chunk_info(0) for side in ("white", "black")]
+    for chunk in chunks:
+        flip_bit(path, 8 * (chunk.byte_offset + chunk.size // 2))

@@ -1,0 +1,185 @@
+"""Game files, FEN and material names, as people save and type them."""
+
+import random
+
+import plain
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import REFERENCE, position_of, reference_rows
+
+from tablebase import InputError, Position
+from tablebase.game.game_file import format_games, parse_games
+from tablebase.game.material import parse_material, parse_materials
+from tablebase.game.position import board_of
+from tablebase.marble_file import moves_by_board
+from tablebase.text import MAX_FILE_BYTES
+
+CLEAN = "2\n2 1 1\nQ B 1\nP B 3\nQ A 4\n1 1 6\nQ B 1\nQ A 4\n"
+MATERIALS = plain.materials_up_to(14)
+
+
+@pytest.mark.parametrize("case", reference_rows("awkward/cases.csv"), ids=lambda case: case["file"])
+def test_awkward_examples(tb, case):
+    result = tb(case["command"], REFERENCE / "awkward" / case["file"])
+    if case["result"].startswith("error: "):
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert case["file"] in result.stderr
+        for phrase in case["result"].removeprefix("error: ").split(", "):
+            assert phrase in result.stderr.replace("`", "")
+    else:
+        assert result.stdout.split() == case["result"].split()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.strip().replace("\n", "\n\n").replace(" ", "\t").encode(),
+        CLEAN.replace(" ", "\xa0").encode(),
+        CLEAN.replace(" ", "\xa0").encode("cp1252"),
+        CLEAN.replace("\n", " ").encode(),
+        CLEAN.replace(" ", ";").replace("\n", ";;\n").encode(),
+        CLEAN.lower().encode(),
+        CLEAN.replace("Q B 1", "QB1").replace("P B 3", "P B3").encode(),
+        f"# 2 games\nSample Input 0\n\n{CLEAN}# the end".encode(),
+    ],
+)
+def test_saved_forms_give_the_clean_answers(tb, saved):
+    assert tb("query", stdin=saved).stdout == "YES\nNO\n"
+
+
+def test_single_game_needs_no_count(tb):
+    assert tb("query", stdin="2 1 1\nQ B 1\nP B 3\nQ A 4").stdout == "YES\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no games"),
+        ("1\n2 1 1\nQ B 1\nQ C 1\nQ A 4", "line 2, game 1: White has 2 queens"),
+        ("1\n4 1 1\nQB1 PA1 PA2 PC1\nQ A 4", "line 2, game 1: White's material 'QPPP' is unreach"),
+        ("1\n1 2 1\nQ B 1\nQ A 4\nP A 1", "line 5, game 1: a black pawn on rank 1"),
+        ("1\n1 1 1\nQ E 1\nQ A 4", "line 3, game 1: 'E1' is off the board"),
+        ("1\n1 1 1\nQ A 12\nQ A 4", "line 3, game 1: 'A12' is off the board"),
+        ("1\n1 1 0\nQ B 1\nQ A 4", "line 2, game 1: m must be 1 or more"),
+        ("1\n1 1 -1\nQ B 1\nQ A 4", "line 2, game 1: expected m"),
+        (CLEAN[:-6], "line 7, game 2: the file ends 1 piece short for Black"),
+        (CLEAN + "Q C 2", "line 9: 'Q C 2' is left over"),
+        (CLEAN[2:], "no count of games, so it may hold one, but more follow at line 5"),
+        ("5000001\n" + CLEAN[2:], "5,000,000 games at most"),
+        ("q3/1P2/4/1Q2 w", "use `tb probe`"),
+        ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", "8×8"),
+        (b"\x89HDF\r\n\x1a\n\x00\x00\x03", "a binary file"),
+    ],
+)
+def test_bad_game_file_names_place_and_cause(tb, text, message):
+    result = tb("query", stdin=text)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize("command", ["query", "marbles"])
+def test_what_is_no_readable_file_says_so(tb, tmp_path, command):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    for name, message in [(".", "is a folder"), ("gone", "No such file"), ("huge", "256 MiB")]:
+        result = tb(command, tmp_path / name)
+        assert result.exit_code == 2
+        assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["q3/1P2/4/1Q2"],
+        ["q3/1P2/4/1Q2", "w"],
+        ["q3/1P2/4/1Q2", "w", "-", "-", "0", "1"],
+        ["q3/1P2/4/1Q2_w_-_-_0_1"],
+        ["\ufeff q3/1P2/4/1Q2\xa0 W \r\n"],
+        ["\u201cq3/1P2/4/1Q2 w\u201d # the example"],
+    ],
+)
+def test_fen_as_it_is_typed(tb, words):
+    assert tb("probe", *words, "--seconds", 0).stdout.count("q3/1P2/4/1Q2 w  (QPvQ, White") == 1
+
+
+@pytest.mark.parametrize(
+    ("fen", "message"),
+    [
+        ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", "8×8"),
+        ("k3/4/4/1K2 w", "no kings"),
+        ("q3/4/1Q2 w", "3 ranks"),
+        ("q3/1P3/4/1Q2 w", "rank 3 has 5 squares"),
+        ("q3/1P2/4/1Q2 x", "w or b"),
+        ("qP2/4/4/1Q2 w", "a white pawn on rank 4"),
+        ("4/1P2/4/1Q2 w", "Black has no queen"),
+    ],
+)
+def test_bad_fen_names_the_cause(tb, fen, message):
+    result = tb("probe", fen)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize("name", ["QRvQN", "qrvqn", "RQ-NQ", "QR vs QN", "QR\xa0VS. QN\r\n"])
+def test_material_as_it_is_typed(name):
+    assert str(parse_material(name)) == "QRvQN"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("KQvK", "no kings"), ("RvQ", "White has no queen"), ("QvQRRRRR", "unreachable"), ("QR", "as in")],
+)
+def test_bad_material_names_the_cause(tb, name, message):
+    result = tb("build", name)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def random_games(seed):
+    rng = random.Random(seed)
+    return [
+        (board_of(position_of(plain.random_position(material, rng))), rng.randint(1, 300))
+        for material in rng.sample(MATERIALS, rng.randrange(5))
+    ]
+
+
+@given(st.integers(), st.sampled_from([" ", "\t", ",", ";;", "\xa0"]), st.sampled_from(["\n", "\r", " "]))
+def test_formatting_then_parsing_returns_the_same_games(seed, gap, line_end):
+    games = random_games(seed)
+    parsed = parse_games(format_games(games).replace(" ", gap).replace("\n", line_end), "text")
+    assert [(parsed.board(number), m) for number, m in enumerate(parsed.limits)] == games
+
+
+PARSERS = {
+    "games": (lambda text: parse_games(text, "text"), CLEAN),
+    "marbles": (lambda text: list(moves_by_board(text, "text")), 5 * "BoooooRo\n" + 3 * "oooooooo\n"),
+    "fen": (Position.from_fen, "rnbq/p2p/P2P/QBNR w - - 0 1"),
+    "materials": (parse_materials, "QRvQN qp vs qb"),
+}
+SCRAPS = st.text() | st.text("QRBNPKqrbnpoOABCDv0123456789 \n/#,.-\"{}[]\u0663\xb2") | st.just("9" * 5000)
+
+
+@pytest.mark.parametrize("kind", PARSERS)
+@given(place=st.integers(0, 80), cut=st.sampled_from([0, 1, 2, 9, 99]), scrap=SCRAPS)
+def test_any_text_gives_a_result_or_our_own_error(kind, place, cut, scrap):
+    parse, valid = PARSERS[kind]
+    for text in (scrap, valid[:place] + scrap + valid[place + cut :]):
+        try:
+            outcome = parse(text)
+        except InputError as error:
+            outcome = str(error)
+            assert outcome.isprintable()
+            assert len(outcome) < 400
+        assert outcome is not None
+
+
+@pytest.mark.parametrize("command", ["query", "marbles"])
+@given(data=st.binary(), start=st.sampled_from([b"", b"\xff\xfe", b"\xef\xbb\xbf", b"1\n"]))
+def test_any_bytes_give_a_result_or_our_own_error(tb, command, start, data):
+    result = tb(command, stdin=start + data)
+    assert result.exit_code == 0 or (result.exit_code, result.stdout) == (2, "")

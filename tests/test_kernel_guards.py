@@ -1,0 +1,124 @@
+"""Compiled code refuses every offset, length and board that it cannot trust."""
+
+import zlib
+from array import array
+
+import numpy as np
+import pytest
+
+from tablebase import Position
+from tablebase.game.material import parse_material
+from tablebase.game.position import board_of
+from tablebase.kernels._search import Search, short_distances
+from tablebase.kernels.layout import layout_of
+from tablebase.kernels.planes import kernels
+from tablebase.store.format import CHUNK, deflate, index_of
+from tablebase.store.reader import TableFile
+from tablebase.store.shelf import Shelf
+
+pytestmark = pytest.mark.kernels
+TABLE = parse_material("QRPvQN")
+PLACEMENTS = layout_of(TABLE).placements
+BOARD = board_of(Position.from_fen("q3/3n/1P2/1QR1 w"))
+
+
+class DamageError(Exception):
+    pass
+
+
+@pytest.fixture
+def own(six_pieces):
+    return TableFile(six_pieces, TABLE).streams(array("Q", [0]))
+
+
+@pytest.fixture
+def starts(six_pieces):
+    return TableFile(six_pieces, TABLE)._contents()[0][0]
+
+
+def read_everything(starts, chunk=bytes(CHUNK)):
+    meter = array("Q", [0])
+    stream = kernels.Stream(index_of(TABLE), 0, PLACEMENTS, starts, lambda _: chunk, DamageError, meter)
+    return kernels.stored_positions(stream, 0, PLACEMENTS, 0, 0)
+
+
+def test_wrong_offsets_are_damage(starts):
+    assert len(read_everything(starts)[0]) == starts[-1]
+    rng = np.random.default_rng(1)
+    for place in range(len(starts)):
+        changed = starts.copy()
+        changed[place] ^= np.uint64(1) << rng.integers(64, dtype=np.uint64)
+        with pytest.raises(DamageError):
+            read_everything(changed)
+    for wrong_length in (starts[:0], starts[:-1], np.append(starts, starts[-1])):
+        with pytest.raises(DamageError):
+            read_everything(wrong_length)
+
+
+@pytest.mark.parametrize("chunk", [b"", bytes(100), None])
+def test_short_chunk_is_damage(starts, chunk):
+    with pytest.raises(DamageError, match="too short"):
+        read_everything(starts, chunk)
+
+
+@pytest.mark.parametrize(
+    ("first", "count"), [(PLACEMENTS, 1), (0, PLACEMENTS + 1), (1, 2**64 - 1), (2**63, 2**63)]
+)
+def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
+    exits = Shelf(six_pieces, 0).exits(TABLE, own)
+    with pytest.raises(IndexError):
+        kernels.stored_positions(own[0], first, count, 0, 0)
+    with pytest.raises(IndexError):
+        kernels.solve_slices(exits, first, count, bytearray(1))
+    with pytest.raises(IndexError):
+        kernels.audit_placements(exits, 0, first, count)
+
+
+def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
+    with pytest.raises(ValueError, match="wrong side"):
+        Shelf(six_pieces, 0).exits(TABLE, own[::-1])
+    other = TableFile(six_pieces, parse_material("QRvQ")).streams(array("Q", [0]))
+    with pytest.raises(ValueError, match="wrong material"):
+        Shelf(six_pieces, 0).exits(TABLE, other)
+
+
+def test_rows_out_of_range_are_refused(own):
+    boards = np.frombuffer(BOARD, np.int8).reshape(1, 16)
+    for row in (-1, 1):
+        with pytest.raises(IndexError):
+            kernels.probe_boards(own[0], False, boards, np.array([row]), np.empty(1, np.int16))
+    with pytest.raises(ValueError, match="N distances"):
+        kernels.probe_boards(own[0], False, boards, np.array([0]), np.empty(0, np.int16))
+
+
+def test_board_that_is_no_position_is_refused(own):
+    rng = np.random.default_rng(2)
+    noise = [rng.bytes(16) for _ in range(200)]
+    crowds = [rng.integers(-5, 6, 16, np.int8).tobytes() for _ in range(200)]
+    promoted_pawn = BOARD[:5] + b"\0" + BOARD[6:15] + b"\1"
+    for board in [b"", BOARD[:15], bytes(16), promoted_pawn, *noise]:
+        with pytest.raises(ValueError, match=r"board|queen"):
+            Search(4, lambda *_: None, 0).forced(board, True, 3)
+        with pytest.raises(ValueError, match=r"board|queen|squares"):
+            short_distances(board, b"\3")
+    for board in [b"", BOARD[:15], bytes(16), promoted_pawn, *noise, *crowds]:
+        with pytest.raises(ValueError, match="board"):
+            kernels.probe_board(own[0], False, board)
+
+
+@pytest.mark.parametrize("counts", [(), (5, 0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 3, 0, 0, 0, 0), 8 * (2,)])
+def test_index_of_no_material_is_refused(counts):
+    with pytest.raises(ValueError, match="no material"):
+        kernels.Index(counts)
+
+
+def test_zlib_reads_what_the_kernel_compresses():
+    rng = np.random.default_rng(3)
+    fibonacci = [1, 1]
+    while sum(fibonacci) < CHUNK:
+        fibonacci.append(fibonacci[-1] + fibonacci[-2])
+    deepest_tree = np.repeat(np.arange(len(fibonacci)), fibonacci)[:CHUNK]
+    skewed = [rng.geometric(share, CHUNK) * step for share in (0.01, 0.1, 0.5, 0.99) for step in (1, 13)]
+    for values in [np.zeros(CHUNK), np.full(CHUNK, 255), np.arange(CHUNK), deepest_tree, *skewed]:
+        chunk = values.astype(np.uint8).tobytes()
+        assert zlib.decompress(deflate(chunk)) == chunk

@@ -1,0 +1,88 @@
+import json
+import random
+import re
+import runpy
+
+import pytest
+from support import ROOT
+
+from tablebase import marbles
+from tablebase.marbles import BoardError, Marbles, list_red_moves, red_moves
+
+EXAMPLES = {
+    "oooooooo oooooooo BBooooRR BBBooRRR BBBooRRR BBooooRR oooooooo oooooooo": 20,
+    "BoBooRoR oooooooo BoBooRoR oooooooo BoBooRoR oooooooo BoBooRoR oooooooo": 26,
+    "oooooRRB oooooRBB oooooRBB oooooRRB oooooooo oooooooo oooooooo oooooooo": 11,
+}
+ROWS = list(EXAMPLES)[2].split()
+
+
+@pytest.mark.parametrize(("rows", "count"), EXAMPLES.items())
+def test_published_examples(rows, count):
+    assert red_moves(rows.split()) == Marbles().redMoves(rows.split()) == count
+
+
+def test_counts_equal_those_of_patterns_along_every_line():
+    rng = random.Random(1)
+    for _ in range(300):
+        crowd = list(("R" * rng.randint(5, 10) + "B" * rng.randint(5, 10)).ljust(24, "o"))
+        rng.shuffle(crowd)
+        rows = ["".join(crowd[start : start + 4]) + "oooo" for start in range(0, 24, 4)]
+        rows += 2 * ["oooooooo"]
+        lines = rows + ["".join(column) for column in zip(*rows, strict=True)]
+        lines += [line[::-1] for line in lines]
+        assert red_moves(rows) == len(re.findall(r"(?=Ro|RRo|RRBo|RRB\|)", "|".join([*lines, ""])))
+
+
+def test_two_marbles_do_not_push_a_black_one_and_a_red_one():
+    board = ["RRBRoooo", *5 * ["oooooooo"], "RRoooooo", "ooooBBBB"]
+    assert (1, 1, "right") not in [move[:3] for move in list_red_moves(board)]
+
+
+def test_module_stands_alone():
+    assert runpy.run_path(marbles.__file__)["red_moves"](ROWS) == 11
+
+
+def test_example_file_and_listing(tb):
+    assert tb("marbles", ROOT / "data" / "marbles.txt").stdout == "20\n26\n11\n"
+    count, *moves = tb("marbles", "--list", stdin="\n".join(ROWS)).stdout.splitlines()
+    assert len(moves) == int(count) == 11
+    assert sum("off the board" in move for move in moves) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(ROWS),
+        "\r".join(ROWS).lower(),
+        "\n\n".join(ROWS).replace("o", "0"),
+        "Example 2\n" + "\n".join(map(" ".join, ROWS)).replace("o", "O") + " # 11 moves",
+        "\n".join(map(";".join, ROWS)).replace("o", "."),
+        "\n".join(map(",".join, ROWS)).replace("o", ""),
+        repr(ROWS),
+        json.dumps(list(map(list, ROWS))),
+        json.dumps(ROWS, indent=2),
+        "String[] board = {" + json.dumps(ROWS)[1:-1] + "};",
+    ],
+)
+def test_pasted_forms_give_the_clean_count(tb, text):
+    assert tb("marbles", stdin=text).stdout == "11\n"
+    assert tb("marbles", stdin=f"{text}\n\n{text}".encode("utf-16")).stdout == "11\n11\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([*ROWS[:3], "oooooRXB", *ROWS[4:]], "row 4 holds 'X'"),
+        ([*ROWS[:7], "ooooooooo"], "row 8 has 9 cells"),
+        (ROWS[:7], "has 7 rows"),
+        ([*ROWS[:7], "RRRRRooo"], "11 red marbles"),
+    ],
+)
+def test_bad_board_names_the_row_and_the_cause(tb, rows, message):
+    with pytest.raises(BoardError, match=message):
+        red_moves(rows)
+    result = tb("marbles", stdin="\n".join([*ROWS, "", *rows]))
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "board 2" in result.stderr
+    assert message in result.stderr

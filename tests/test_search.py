@@ -1,0 +1,76 @@
+import random
+
+import plain
+import pytest
+from support import plain_of, position_of
+
+from tablebase import Position, Tablebase
+from tablebase.game.position import board_of
+from tablebase.kernels._search import Search, short_distances
+from tablebase.search import Inquiry, Leaves, Searcher
+
+pytestmark = pytest.mark.kernels
+CROWDED = [name for name in plain.materials_up_to(14) if len(name) > 10]
+
+
+def test_short_search_equals_the_plain_minimax():
+    rng = random.Random(1)
+    for material in rng.sample(CROWDED, 120):
+        position = position_of(plain.quiet_position(material, rng))
+        position = position if position.turn else position.mirror()
+        [plies] = short_distances(board_of(position), b"\5")
+        assert plies == abs(plain.minimax(plain_of(position), 5)), position
+
+
+@pytest.mark.parametrize("size_bits", [4, 18])
+def test_deep_search_equals_the_tables_however_little_it_remembers(tables, size_bits):
+    rng, search = random.Random(2), Search(size_bits, lambda *_: None, 0)
+    for material in plain.materials_up_to(6):
+        position = position_of(plain.quiet_position(material, rng))
+        dtq = tables.probe(position)
+        for plies in rng.sample(range(1, 12), 4):
+            within = 0 < (dtq if plies % 2 else -dtq) <= plies
+            assert search.forced(board_of(position), position.turn, plies) == within, position
+
+
+def test_what_a_search_rules_out_for_ever_is_not_in_the_tables(tables, tmp_path):
+    rng, draws = random.Random(3), 0
+    searcher = Searcher(Leaves(tmp_path, tables.probe))
+    searcher.allow(float("inf"))
+    for material in 2 * plain.materials_up_to(5):
+        position = position_of(plain.quiet_position(material, rng))
+        inquiry, dtq = Inquiry(searcher, position), tables.probe(position)
+        while inquiry.is_open and inquiry.plies < 16:
+            inquiry.deepen()
+        assert inquiry.distance == dtq or (inquiry.distance is None and not 0 < abs(dtq) <= 16)
+        assert not (inquiry.cannot_win and dtq > 0)
+        draws += inquiry.distance == 0
+    assert draws
+
+
+def test_search_with_tables_as_leaves_equals_the_larger_table(tables, copy_of):
+    rng, smaller = random.Random(4), Tablebase(copy_of("QRPvQN QRvQNP QRPvQP"))
+    settled = 0
+    for _ in range(25):
+        position = position_of(plain.quiet_position("QRPvQNP", rng))
+        found = smaller.analyse(position, seconds=0.1)
+        truth = {move.move: move.dtq for move in tables.ranked_moves(position)}
+        assert found.source == "search"
+        assert found.dtq in (None, tables.probe(position))
+        for move in found.moves:
+            if move.dtq is None:
+                assert not 0 < abs(truth[move.move]) <= move.searched_plies
+            else:
+                assert move.dtq == truth[move.move]
+        if found.dtq:
+            settled += 1
+            assert len(found.main_line) == abs(found.dtq)
+            assert found.main_line[0] == found.moves[0].move
+    assert settled
+
+
+def test_search_past_its_deadline_raises():
+    search = Search(10, lambda *_: None, 0)
+    search.deadline = 0
+    with pytest.raises(TimeoutError):
+        search.forced(board_of(Position.from_fen("rnbq/p2p/P2P/QBNR w")), True, 41)

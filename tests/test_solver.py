@@ -1,0 +1,144 @@
+"""The values in the tables, against reference data and the plain solver."""
+
+import random
+from array import array
+from collections import Counter
+
+import numpy as np
+import plain
+import pytest
+from support import REFERENCE, ROOT, digests, plain_of, position_of, reference_rows, run_tb
+
+from tablebase import BLACK, WHITE, Position, Tablebase, build
+from tablebase.game.material import parse_material
+from tablebase.kernels._search import HAS_AVX2
+from tablebase.kernels.layout import layout_of
+from tablebase.kernels.planes import kernels
+from tablebase.store.format import CHUNK, index_of
+from tablebase.store.reader import TableFile
+from tablebase.store.shelf import Shelf
+
+pytestmark = pytest.mark.kernels
+MATERIALS = plain.materials_up_to(6)
+
+
+def test_histograms_equal_the_reference(tb, six_pieces):
+    printed = tb("stats", "--pieces", 5, "--format", "csv", "--tables", six_pieces).stdout
+    assert printed == (REFERENCE / "histograms.csv").read_text()
+
+
+def test_reference_positions_probe_to_their_values(tables):
+    rows = reference_rows("positions.csv")
+    assert len(rows) == 1956
+    assert [tables.probe(Position.from_fen(row["fen"])) for row in rows] == [
+        int(row["dtq"]) for row in rows
+    ]
+
+
+def test_published_histograms_are_the_built_ones(tables):
+    built = Counter()
+    for material in MATERIALS:
+        for dtq, count in tables.distribution(material).histogram.items():
+            built[len(material) - 1, dtq] += count
+    rows = np.loadtxt(ROOT / "data" / "histograms.csv", np.int64, delimiter=",", skiprows=1)
+    assert built == {(pieces, dtq): count for pieces, dtq, count in rows.tolist() if pieces <= 6}
+    totals = [rows[rows[:, 0] == pieces, 2].sum() for pieces in (7, 8)]
+    assert totals == [11_045_730_960, 117_299_472_840]
+
+
+def test_three_piece_tables_equal_the_plain_solvers(tables):
+    solved = plain.solve(plain.materials_up_to(3))
+    probed = tables.probe_boards(list(map(plain.codes, solved)), [white for _, white in solved])
+    assert probed.tolist() == list(solved.values())
+
+
+def test_each_value_follows_from_its_childrens(tables):
+    def stored(position):
+        return tables.probe(position_of(position))
+
+    rng = random.Random(1)
+    for material in MATERIALS:
+        for position in [plain.quiet_position(material, rng) for _ in range(6)]:
+            assert stored(position) == plain.from_children(position, stored), position
+
+
+def test_mirrored_and_colour_swapped_positions_agree(tables):
+    rng = random.Random(2)
+    for material in 3 * MATERIALS:
+        cells, white = plain.quiet_position(material, rng)
+        grid = np.array(list(cells)).reshape(4, 4)
+        turns = [0] if "P" in material else range(4)
+        grids = [np.rot90(side, turn) for side in (grid, np.fliplr(grid)) for turn in turns]
+        images = [("".join(image.flat), white) for image in grids]
+        images.append(("".join(np.flipud(grid).flat).swapcase(), not white))
+        assert len({tables.probe(position_of(image)) for image in images}) == 1, images
+
+
+@pytest.mark.parametrize("material", ["QvQ", "QvQN", "QRRvQ", "QBvQB", "QPvQP", "QvQPP", "QNvQP"])
+@pytest.mark.parametrize("turn", [WHITE, BLACK])
+def test_index_lists_each_position_once(tables, material, turn):
+    boards, distances = map(np.concatenate, zip(*tables.positions(material, turn), strict=True))
+    expected = [plain.codes((cells, turn)) for cells in plain.all_boards(material)]
+    assert sorted(boards.tolist()) == sorted(expected)
+    assert (tables.probe_boards(boards, turn) == distances).all()
+    assert Counter(distances.tolist()) == tables.distribution(material, turn).histogram
+
+
+def made_up_stream(folder, table, side, values):
+    """A stream with a real table's shape, and any values."""
+    starts, _ = TableFile(folder, table)._contents()[side]
+    data = values(int(starts[-1])).astype(np.uint8).tobytes()
+
+    def read_chunk(number):
+        return data[CHUNK * number : CHUNK * (number + 1)].ljust(CHUNK, b"\0")
+
+    placements = layout_of(table).placements
+    meter = array("Q", [0])
+    return kernels.Stream(index_of(table), side, placements, starts, read_chunk, OSError, meter)
+
+
+@pytest.mark.parametrize("material", ["QRBNvQ", "QRRvQN", "QBBvQBB", "QRPvQP", "QNPPvQ"])
+def test_probe_finds_the_very_byte_that_the_listing_shows(six_pieces, material):
+    """Random bytes expose a slip that real values, equal between mirror twins, would hide."""
+    table, rng = parse_material(material), np.random.default_rng(3)
+    stream = made_up_stream(six_pieces, table, 0, lambda size: rng.integers(2, 255, size))
+    boards, listed = kernels.stored_positions(stream, 0, layout_of(table).placements, -255, 255)
+    probed = np.empty_like(listed)
+    kernels.probe_boards(stream, False, boards, np.arange(len(boards)), probed)
+    assert len(np.unique(boards.view("V16"))) == len(boards)
+    assert (probed == listed).all()
+
+
+@pytest.mark.skipif(not HAS_AVX2, reason="this CPU runs only the portable kernel")
+def test_both_kernels_write_the_same_bytes(tmp_path):
+    for kernel in ("avx2", "portable"):
+        folder = tmp_path / kernel
+        built = run_tb("build", "QRPvQNP", "--pieces", 5, "--tables", folder, TB_KERNEL=kernel)
+        assert built.returncode == 0
+    assert digests(tmp_path / "avx2") == digests(tmp_path / "portable")
+
+
+def test_side_with_no_move_loses_on_ply_two(tb, copy_of):
+    position = Position.from_fen("QBq1/BRP1/1P2/4 w")
+    tables = Tablebase(build(position.material, folder=copy_of("QRBPPvQ QBBPPvQ")).folder)
+    assert not plain.moves(plain_of(position))
+    assert tables.probe(position) == tables.probe(position.mirror()) == -2
+    assert tables.main_line(position) == tables.ranked_moves(position) == []
+    assert tables.probe(Position.from_fen("QB1q/BRP1/1P2/4 b")) == plain.minimax(
+        plain_of(Position.from_fen("QB1q/BRP1/1P2/4 b")), 5
+    )
+    assert tb("verify", "--quick", "--tables", tables.folder).exit_code == 0
+
+
+@pytest.mark.parametrize("child_plies", [253, 254])
+def test_distance_past_a_byte_is_an_error_not_a_wrap(six_pieces, child_plies):
+    class SlowChildren(Shelf):
+        def stream(self, material, turn):
+            stream = made_up_stream(six_pieces, material, not turn, lambda n: np.full(n, child_plies))
+            return stream, False
+
+    table = parse_material("QRvQ")
+    own = TableFile(six_pieces, table).streams(array("Q", [0]))
+    exits = SlowChildren(six_pieces, 0).exits(table, own)
+    with pytest.raises(OverflowError, match="more than 254 plies"):
+        kernels.solve_slices(exits, 0, layout_of(table).placements, bytearray(1))
