@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -70,3 +71,17 @@ def unprivileged():
     if not shutil.which("setpriv"):
         pytest.skip("root ignores file permissions, and there is no setpriv to give that up")
     return 'set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"'
+
+
+@pytest.fixture(scope="session")
+def own_disk(tmp_path_factory):
+    """Give the words that run a command with a small disk, which only it sees, over a folder."""
+
+    def prefix(folder):
+        mount = 'mount -t tmpfs -o size=100m tmpfs "$0" && exec "$@"'
+        return ["unshare", "--mount", "--map-root-user", "sh", "-c", mount, str(folder)]
+
+    trial = [*prefix(tmp_path_factory.mktemp("trial")), "true"]
+    if not shutil.which("unshare") or subprocess.call(trial):
+        pytest.skip("this machine does not let a process mount a file system of its own")
+    return prefix

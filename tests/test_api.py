@@ -1,0 +1,85 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import plain
+import psutil
+import pytest
+from support import position_of
+
+import tablebase
+from tablebase import BLACK, InputError, MissingTableError, Position, Tablebase
+from tablebase.probe import shelf_of
+
+
+@pytest.fixture(scope="module")
+def positions():
+    rng = random.Random(1)
+    return [position_of(plain.quiet_position(name, rng)) for name in 4 * plain.materials_up_to(6)]
+
+
+def test_public_names_load_and_no_others():
+    assert all(getattr(tablebase, name) is not None for name in tablebase.__all__)
+    assert not hasattr(tablebase, "Shelf")
+
+
+def test_batch_equals_single_probes(tables, positions):
+    boards = np.array([position.array() for position in positions], np.int8)
+    distances = tables.probe_boards(boards, [position.turn for position in positions])
+    assert distances.dtype == np.int16
+    assert distances.tolist() == list(map(tables.probe, positions))
+    assert (tables.probe_boards(boards[::-2], BLACK) == tables.probe_boards(boards, BLACK)[::-2]).all()
+    assert tables.probe_boards(boards[:0]).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("square", "code", "message"),
+    [(1, 0, "White has no queen"), (15, 1, "pawn on rank 4"), (3, 6, "-5 to 5"), (3, 257, "-5 to 5")],
+)
+def test_bad_board_in_a_batch_is_named(tables, square, code, message):
+    boards = np.array(3 * [Position.from_fen("q3/4/4/1Q2 w").array()])
+    boards[1, square] = code
+    with pytest.raises(InputError, match=f"board 1: .*{message}"):
+        tables.probe_boards(boards)
+
+
+def test_missing_table_has_its_own_exception(tmp_path):
+    tables, position = Tablebase(tmp_path / "none"), Position.from_fen("qr2/4/4/2Q1 w")
+    for question in (
+        lambda: tables.probe(position),
+        lambda: tables.probe_boards([position.array()]),
+        lambda: tables.main_line(position),
+        lambda: tables.distribution("QvQR"),
+        lambda: tables.positions("QvQR"),
+    ):
+        with pytest.raises(MissingTableError, match="tb build QRvQ --tables"):
+            question()
+
+
+def test_main_line_is_as_long_as_the_distance_and_starts_with_the_top_move(tables, positions):
+    for position in positions[:477]:
+        dtq, line, moves = tables.probe(position), tables.main_line(position), tables.ranked_moves(position)
+        outcomes = [move.dtq for move in moves]
+        assert all(outcomes[n] == plain.best(outcomes[n:]) for n in range(len(moves)))
+        assert (outcomes[0], len(line)) == (dtq, abs(dtq))
+        assert line[:1] == ([moves[0].move] if dtq else [])
+        for move in line:
+            position = position.play(move)
+        assert position.is_game_over() == bool(dtq)
+
+
+def test_positions_come_in_batches_of_the_size_asked_for(tables):
+    sizes = [len(boards) for boards, _ in tables.positions("QRvQN", batch_size=10_000)]
+    assert sizes == [10_000, 10_000, 10_000, 10_000, 3_680]
+
+
+@pytest.mark.kernels
+def test_threads_share_a_tiny_cache_and_keep_no_file_open(tables, positions):
+    expected = list(map(tables.probe, positions))
+    with Tablebase(tables.folder, cache_bytes=2 * 10**6) as small, ThreadPoolExecutor(6) as pool:
+        whole = pool.submit(small.probe_boards, [p.array() for p in positions], [p.turn for p in positions])
+        assert list(pool.map(small.probe, positions)) == whole.result().tolist() == expected
+        small.probe(positions[0])
+        assert 0 < shelf_of(small).bytes_held <= 2 * 10**6
+        assert not [file for file in psutil.Process().open_files() if file.path.endswith(".h5")]
+    assert shelf_of(small).bytes_held == 0

@@ -1,0 +1,143 @@
+"""What a build makes, in which order, and what it refuses."""
+
+import os
+import pty
+import subprocess
+import sys
+import termios
+from contextlib import suppress
+
+import pytest
+from support import TB, digests, run_tb, same_tables
+
+from tablebase import BuildError, build
+from tablebase.builder import costs, table
+from tablebase.builder.plan import Plan, with_dependencies
+from tablebase.game.material import parse_materials, tables_up_to
+from tablebase.machine import spare_in_containers
+from tablebase.units import parse_size
+
+
+def test_default_build_is_all_of_six_pieces_in_50_megabytes(six_pieces):
+    sizes = [path.stat().st_size for path in six_pieces.iterdir()]
+    assert len(sizes) == 246
+    assert sum(sizes) <= 50e6
+
+
+def test_material_brings_what_it_leads_to_and_a_second_run_only_the_rest(tb, tmp_path, six_pieces):
+    first = tb("build", "q", "vs", "pq", "--tables", tmp_path)
+    assert "Built 5 tables with 25,440 positions" in first.stdout
+    assert first.stderr == ""
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.iterdir()}
+    assert "Built 20 tables" in tb("build", "--pieces", 4, "--tables", tmp_path).stdout
+    assert "Nothing to build" in tb("build", "--pieces", 4, "--tables", tmp_path).stdout
+    assert {path: path.stat().st_mtime_ns for path in written} == written
+    assert same_tables(tmp_path, six_pieces)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other platforms ignore XDG_DATA_HOME")
+def test_folder_is_the_option_else_the_variable_else_the_data_folder(tb, tmp_path, monkeypatch):
+    monkeypatch.setenv("TB_TABLES", str(tmp_path / "variable"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    tb("build", "QvQ", "--tables", tmp_path / "option")
+    tb("build", "QvQ")
+    monkeypatch.delenv("TB_TABLES")
+    tb("build", "QvQ")
+    folders = {path.parent.name for path in tmp_path.glob("*/QvQ.h5")}
+    assert folders == {"option", "variable", "queen-tablebase"}
+
+
+def test_terminal_gets_a_bar_with_the_time_left(tmp_path):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    with subprocess.Popen([*TB, "build", "--pieces", "4", "--tables", tmp_path], stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # how Linux reports the end of a terminal's output
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert b"Building 25 tables" in shown
+    assert b" left" in shown
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize(("jobs", "memory"), [(1, "1G"), (5, "1G"), (3, None)])
+def test_slices_side_by_side_give_the_same_bytes(copy_of, monkeypatch, jobs, memory):
+    """Tiny batches, and little kept in memory, make a small table behave like a large one."""
+    monkeypatch.setattr(table, "batch_size", lambda material: costs.layout_of(material).per_slice)
+    monkeypatch.setattr("tablebase.store.writer._RECENT_CHUNKS", 1)
+    folders = [copy_of("QRPvQNP", name) for name in ("alone", "shared")]
+    for folder in folders:
+        (folder / "QRPvQNP.h5").unlink()
+    least = Plan.of(folders[1], parse_materials("QRPvQNP")).least_memory
+    build("QRPvQNP", folder=folders[0], jobs=1)
+    assert build("QRPvQNP", folder=folders[1], jobs=jobs, memory=memory or least).built
+    assert digests(folders[0]) == digests(folders[1])
+
+
+def test_tables_that_others_wait_for_are_more_urgent(tmp_path):
+    plan = Plan.of(tmp_path, with_dependencies(parse_materials("QRPvQNP")))
+    urgency = plan.urgency()
+    pairs = [(needed, waiter) for waiter, needs in plan.waits_for.items() for needed in needs]
+    assert pairs
+    assert all(urgency[needed] > urgency[waiter] for needed, waiter in pairs)
+
+
+def test_dry_run_counts_the_whole_game_and_writes_nothing(tb, tmp_path):
+    printed = tb("build", "--pieces", 14, "--dry-run", "--tables", tmp_path / "new").stdout
+    assert "6,670 tables to build" in printed
+    assert "147,827,417,075,072" in printed
+    assert "estimates" in printed
+    assert "would refuse" in printed
+    assert not (tmp_path / "new").exists()
+
+
+def test_dry_run_counts_only_what_is_still_needed(tb, six_pieces):
+    printed = tb("build", "--pieces", 7, "--dry-run", "--tables", six_pieces).stdout
+    assert "342 tables to build" in printed
+    assert "11,045,730,960" in printed
+
+
+def test_disk_estimate_is_within_a_factor_of_two(six_pieces):
+    estimate = sum(costs.cost_of(material, "avx2").disk for material in tables_up_to(6))
+    assert 0.5 < estimate / sum(path.stat().st_size for path in six_pieces.iterdir()) < 2
+
+
+def test_work_that_cannot_fit_is_refused_before_it_starts(tb, tmp_path):
+    result = tb("build", "QRBNPvQRBP", "--memory", "200M", "--tables", tmp_path)
+    assert result.exit_code == 1
+    assert "of memory, but the limit is 210 MB" in result.stderr
+    with pytest.raises(BuildError, match=r"need about .* TB of disk"):
+        build(pieces=14, memory="1000T", folder=tmp_path)
+    assert tb("build", "--pieces", 15, "--tables", tmp_path).exit_code == 2
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "size"), [("8G", 8 << 30), ("512 MiB", 512 << 20), ("1.5gb", 1.5e9), ("100", 100)]
+)
+def test_sizes_as_they_are_typed(text, size):
+    assert parse_size(text) == size
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "limit_file", "in_use"),
+    [
+        ("0::/box/job", "box", "memory.max", "anon"),
+        ("4:memory:/box/job", "memory/box", "memory.limit_in_bytes", "total_rss"),
+    ],
+)
+def test_container_limit_is_found_above_the_process(tmp_path, line, folder, limit_file, in_use):
+    (tmp_path / folder / "job").mkdir(parents=True)
+    (tmp_path / folder / "job" / limit_file).write_text("max\n")
+    (tmp_path / folder / limit_file).write_text("1000\n")
+    (tmp_path / folder / "memory.stat").write_text(f"{in_use} 300\nfile 600\n")
+    (tmp_path / "cgroup").write_text(f"2:cpu:/other\n{line}\n")
+    assert list(spare_in_containers(tmp_path / "cgroup", tmp_path)) == [700]
+
+
+def test_unknown_kernel_is_refused(tmp_path):
+    result = run_tb("build", "--tables", tmp_path, TB_KERNEL="fast")
+    assert result.returncode == 2
+    assert "avx2 or portable" in result.stderr

@@ -1,0 +1,142 @@
+"""Builds that are killed, starved or doubled, and folders that are awkward."""
+
+import shlex
+import shutil
+import signal
+import sys
+
+import pytest
+from support import (
+    GAMES,
+    digests,
+    expected_answers,
+    finish,
+    run_tb,
+    same_tables,
+    start_tb,
+    wait_until,
+)
+
+from tablebase import Tablebase
+
+SPARSE = GAMES / "sparse.txt"
+
+
+def count_tables(folder):
+    return len(list(folder.glob("*.h5")))
+
+
+def whole_tables_only(folder, whole):
+    return all(path.read_bytes() == (whole / path.name).read_bytes() for path in folder.glob("*.h5"))
+
+
+def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
+    left_something = False
+    for jobs, tables in [(2, 1), (1, 30), (4, 90), (2, 140)]:
+        process = start_tb("build", "--jobs", jobs, "--tables", tmp_path)
+        wait_until(lambda: count_tables(tmp_path) >= tables)  # noqa: B023
+        process.kill()
+        assert finish(process).returncode == -signal.SIGKILL
+        assert whole_tables_only(tmp_path, six_pieces)
+        left_something |= any(tmp_path.glob(".*partial"))
+    assert left_something
+    assert run_tb("build", "--jobs", 3, "--tables", tmp_path).returncode == 0
+    assert digests(tmp_path) == digests(six_pieces)
+
+
+def test_ctrl_c_says_how_to_go_on_and_leaves_only_whole_tables(tmp_path, six_pieces):
+    process = start_tb("build", "--tables", tmp_path)
+    wait_until(lambda: count_tables(tmp_path) >= 40)
+    process.send_signal(signal.SIGINT)
+    result = finish(process)
+    assert result.returncode == 130
+    assert "run the same command again" in result.stderr
+    assert count_tables(tmp_path) < 246
+    assert same_tables(tmp_path, six_pieces)
+
+
+def test_disk_that_fills_up_during_a_build_is_a_clear_error(tmp_path, six_pieces, own_disk):
+    disk, saved = tmp_path / "disk", tmp_path / "saved"
+    disk.mkdir()
+    fill_up = f"""
+        "$@" & build=$!
+        until [ -e '{disk}/tables/QRvQ.h5' ] || ! kill -0 $build; do sleep 0.01; done
+        cat /dev/zero > '{disk}/filler' 2> /dev/null
+        wait $build; status=$?
+        cp -r '{disk}/tables' '{saved}'
+        exit $status
+    """
+    wrapper = shlex.join([*own_disk(disk), "sh", "-c", fill_up, "sh"])
+    result = run_tb("build", "--tables", disk / "tables", shell=f'set -- {wrapper} "$@"')
+    assert result.returncode == 1
+    assert "No space left on device" in result.stderr
+    assert same_tables(saved, six_pieces)
+
+
+def test_write_that_fails_halfway_is_a_clear_error(tmp_path, six_pieces):
+    result = run_tb("build", "--tables", tmp_path, shell="ulimit -f 30")
+    assert result.returncode == 1
+    assert result.stderr.startswith("Error: cannot write Q")
+    assert same_tables(tmp_path, six_pieces)
+
+
+def test_unwritable_folder_is_a_clear_error_but_can_be_read(copy_of, six_pieces, unprivileged):
+    folder = copy_of("QRvQN")
+    folder.chmod(0o555)
+    result = run_tb("build", "--tables", folder, shell=unprivileged)
+    assert result.returncode == 1
+    assert f"cannot write in {folder}: Permission denied" in result.stderr
+    assert same_tables(folder, six_pieces)
+    assert run_tb("build", "QRvQN", "--tables", folder, shell=unprivileged).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@pytest.mark.parametrize("megabytes", [60, 110, 150, 190, 260, 400])
+def test_running_out_of_memory_is_a_clear_error(copy_of, six_pieces, megabytes):
+    """--memory promises more than there is, so the build is not refused: it really runs out."""
+    folder = copy_of("QRvQN")
+    before = digests(folder)
+    limit = f"ulimit -v {1024 * megabytes}"
+    result = run_tb("build", "QRBNvQRBN", "--memory", "8G", "--tables", folder, shell=limit)
+    assert result.returncode == 1
+    assert "out of memory" in result.stderr
+    assert before.items() <= digests(folder).items()
+    assert run_tb("verify", "--quick", "--tables", folder).returncode == 0
+
+
+def test_two_builds_both_succeed_while_queries_stay_right(tb, tmp_path, six_pieces):
+    builds = [start_tb("build", "--tables", tmp_path) for _ in range(2)]
+    for tables in (5, 60, 120):
+        wait_until(lambda: count_tables(tmp_path) >= tables)  # noqa: B023
+        assert tb("query", SPARSE, "--tables", tmp_path).stdout.split() == expected_answers("sparse")
+    assert [finish(process).returncode for process in builds] == [0, 0]
+    assert digests(tmp_path) == digests(six_pieces)
+
+
+def test_copied_cluttered_read_only_folder_with_64_open_files(tmp_path, six_pieces, unprivileged):
+    folder = shutil.copytree(six_pieces, tmp_path / "tables de Zoë [copy] 表")
+    for name in ("notes.txt", "model.h5", "._QvQ.h5", "QvQ (1).h5", "QvQR.h5", "qvq.h5.bak"):
+        (folder / name).write_text("not a table")
+    (folder / "QRRRRvQRR.h5").mkdir()
+    for path in (*folder.iterdir(), folder):
+        path.chmod(0o555)
+
+    def output(*arguments):
+        result = run_tb(*arguments, "--tables", folder, shell=f"ulimit -n 64; {unprivileged}")
+        assert (result.returncode, result.stderr) == (0, "")
+        return result.stdout
+
+    assert output("query", SPARSE, "--tables-only").split() == expected_answers("sparse")
+    assert "162 of 162" in output("list")
+    assert "791,548,712" in output("stats")
+    assert "246 tables passed" in output("verify", "--quick")
+    assert "on ply 87" in output("probe", "3Q/1n1N/1p1q/1P2 w")
+    assert "Nothing to build" in output("build")
+
+
+def test_build_into_an_odd_path_with_64_open_files(tmp_path, six_pieces):
+    folder = tmp_path / "new [a] folder" / "Zoë"
+    result = run_tb("build", "--pieces", 5, "--jobs", 64, "--tables", folder, shell="ulimit -n 64")
+    assert result.returncode == 0, result.stderr
+    assert len(Tablebase(folder).materials()) == 84
+    assert same_tables(folder, six_pieces)
