@@ -99,7 +99,7 @@ class Tablebase:
 
         >>> best = tables.ranked_moves(Position.from_fen("4/Q3/2R1/1q2 w"))[0]
         >>> best.san, best.dtq
-        ('Qc3', 3)
+        ('Rd2', 3)
         """
         return ranked(
             [

@@ -44,7 +44,7 @@ def test_explained_move_keeps_the_explained_distance(tb, six_pieces, name):
 
 
 def test_csv_and_json_have_the_same_fields(tb, six_pieces):
-    games = game_file(("q3/1P2/4/1Q2 w", 1), ("rnbq/p2p/P2P/QBNR w", 2), (LONGEST_WIN, 86))
+    games = game_file(("q3/1P2/4/1Q2 w", 1), ("qbnr/p2p/P2P/QBNR w", 2), (LONGEST_WIN, 86))
     printed = {
         style: tb("query", "--format", style, "--tables", six_pieces, stdin=games).stdout
         for style in ("csv", "json")
@@ -84,7 +84,7 @@ def test_tables_only_refuses_to_search(tb, six_pieces):
 
 
 def test_build_makes_only_the_small_tables_that_the_file_needs(tb, tmp_path):
-    games = game_file(("q3/1P2/4/1Q2 w", 1), ("rnbq/p2p/P2P/QBNR w", 2))
+    games = game_file(("q3/1P2/4/1Q2 w", 1), ("qbnr/p2p/P2P/QBNR w", 2))
     result = tb("query", "--build", "--tables", tmp_path, stdin=games)
     assert result.stdout == "YES\nNO\n"
     assert {path.stem for path in tmp_path.iterdir()} == {"QvQ", "QRvQ", "QBvQ", "QNvQ", "QPvQ"}

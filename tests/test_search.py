@@ -73,4 +73,4 @@ def test_search_past_its_deadline_raises():
     search = Search(10, lambda *_: None, 0)
     search.deadline = 0
     with pytest.raises(TimeoutError):
-        search.forced(board_of(Position.from_fen("rnbq/p2p/P2P/QBNR w")), True, 41)
+        search.forced(board_of(Position.from_fen("qbnr/p2p/P2P/QBNR w")), True, 41)

@@ -1,0 +1,94 @@
+"""Make plane.svg, explorer.png and data/histograms.csv from the tables of up to eight pieces."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tablebase import QUEEN, Position, Tablebase
+from tablebase.game.board import PIECE_BY_SYMBOL, SQUARE_NAMES, WHITE
+from tablebase.game.svg import board_svg
+
+DOCS = Path(__file__).parent
+PLACEMENT = {"b2": "P", "c3": "n"}
+SHADES = {
+    "impossible": "#ffffff",
+    "won on ply 1: not stored": "#dfe3dc",
+    "won later": "#2c7a52",
+    "drawn": "#e0b341",
+    "lost": "#b23f33",
+}
+CELL, LEFT, TOP = 20, 370, 56
+
+
+def label(x: float, y: float, text: object, style: str = 'text-anchor="middle"') -> str:
+    return f'<text x="{x}" y="{y}" {style}>{text}</text>'
+
+
+def cell(x: int, y: int, shade: str) -> str:
+    return f'<rect x="{x}" y="{y}" width="{CELL}" height="{CELL}" fill="{shade}" stroke="#bbb"/>'
+
+
+def plane_cell(tables: Tablebase, board: bytes, white: int, black: int) -> str:
+    x, y = LEFT + CELL * black, TOP + CELL * white
+    impossible, at_once, won, drawn, lost = SHADES.values()
+    if white == black or board[white] or board[black]:
+        return cell(x, y, impossible)
+    codes = memoryview(board).cast("b").tolist()
+    codes[white], codes[black] = QUEEN, -QUEEN
+    dtq = tables.probe(Position.from_array(codes))
+    shade = at_once if dtq == 1 else won if dtq > 0 else lost if dtq < 0 else drawn
+    plies = abs(dtq) if abs(dtq) > 1 else ""
+    return cell(x, y, shade) + label(x + 10, y + 14, plies, 'text-anchor="middle" fill="#fff"')
+
+
+def draw_plane(tables: Tablebase) -> None:
+    board = bytes(PIECE_BY_SYMBOL.get(PLACEMENT.get(name, ""), 0) for name in SQUARE_NAMES)
+    parts = [f'<g transform="translate(16 {TOP + 20})">{board_svg(board, WHITE)}</g>']
+    parts += [plane_cell(tables, board, *divmod(queens, 16)) for queens in range(256)]
+    for square, name in enumerate(SQUARE_NAMES):
+        parts.append(label(LEFT + CELL * square + 10, TOP - 6, name))
+        parts.append(label(LEFT - 12, TOP + CELL * square + 14, name))
+    for row, (meaning, shade) in enumerate(SHADES.items()):
+        parts += [cell(710, TOP + 28 * row, shade), label(738, TOP + 28 * row + 14, meaning, "")]
+    parts.append(label(710, TOP + 160, "Numbers are plies.", ""))
+    heading = 'text-anchor="middle" font-size="14"'
+    parts.append(label(154, TOP + 6, "A placement of QPvQN", heading))
+    parts.append(label(LEFT + 160, TOP - 28, "Black queen", heading))
+    parts.append(label(-TOP - 160, LEFT - 34, "White queen", f'{heading} transform="rotate(-90)"'))
+    (DOCS / "plane.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 890 395" font-family="sans-serif" '
+        f'font-size="11"><rect width="890" height="395" fill="#fff"/>{"".join(parts)}</svg>\n'
+    )
+
+
+def photograph_explorer() -> None:
+    server = subprocess.Popen(["tb", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True)
+    try:
+        address = re.search(r"http://\S+", server.stdout.readline())[0]
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1120, "height": 760})
+            page.goto(f"{address}?fen=2Q1/1n2/RP2/3q_w", wait_until="networkidle")
+            page.screenshot(path=DOCS / "explorer.png", full_page=True)
+    finally:
+        server.terminate()
+
+
+def write_histograms() -> None:
+    stats = json.loads(subprocess.check_output(["tb", "stats", "--pieces", "8", "--format", "json"]))
+    rows = [
+        f"{part['pieces']},{dtq},{count}\n"
+        for part in stats["by_pieces"]
+        for dtq, count in part["histogram"].items()
+    ]
+    (DOCS.parent / "data" / "histograms.csv").write_text("pieces,dtq,positions\n" + "".join(rows))
+
+
+if __name__ == "__main__":
+    draw_plane(Tablebase())
+    photograph_explorer()
+    write_histograms()
