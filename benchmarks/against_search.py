@@ -24,7 +24,9 @@ def main(tables: Tablebase, pieces: int) -> None:
             plies = next((n for n in range(1, PLIES + 1) if search.forced(*root, n)), 0)
             if (plies if plies % 2 else -plies) != (stored if abs(stored) <= PLIES else 0):
                 sys.exit(f"{position.fen()}: the table has {stored}, the search {plies} plies")
-            seen["with the same distance" if plies else f"with nothing forced in {PLIES} plies"] += 1
+            seen[
+                "with the same distance" if plies else f"with nothing forced in {PLIES} plies"
+            ] += 1
             left -= stored != 1
     if not seen:
         sys.exit(f"{tables.folder} has no table of {pieces} pieces")

@@ -28,7 +28,9 @@ def main(scratch: Path) -> None:
 
     for imports, games in (("click", "crowded.txt"), ("click, h5py", "sparse.txt")):
         baseline = partial(run, sys.executable, "-c", f"import {imports}")
-        compare({f"import {imports}": baseline, f"tb query {games}": tb("query", GAMES / games)}, 31)
+        compare(
+            {f"import {imports}": baseline, f"tb query {games}": tb("query", GAMES / games)}, 31
+        )
     compare(
         {
             "tb stats": tb("stats"),

@@ -24,7 +24,9 @@ def random_boards(count: int) -> np.ndarray:
     materials = sorted({*tables, *(table.swapped() for table in tables)})
     weights = np.array([material.positions() for material in materials])
     parts = []
-    for material, wanted in zip(materials, rng.multinomial(count, weights / weights.sum()), strict=True):
+    for material, wanted in zip(
+        materials, rng.multinomial(count, weights / weights.sum()), strict=True
+    ):
         pieces = [CODES[p] for p in material.white] + [-CODES[p] for p in material.black]
         boards = rng.permuted(np.tile(np.int8(pieces + 10 * [0]), (20 * wanted, 1)), axis=1)
         legal = (boards[:, 12:] != 1).all(axis=1) & (boards[:, :4] != -1).all(axis=1)
@@ -48,7 +50,9 @@ def main(tables: Tablebase) -> None:
     positions = [Position.from_array(board) for board in boards[:100_000].tolist()]
     single = median_seconds(lambda: list(map(tables.probe, positions))) / len(positions)
     print(f"one probe: {1e6 * single:.1f} µs")
-    print(f"a batch: {1e-6 / batch:.1f} million a second, {single / batch:.0f}× as fast", flush=True)
+    print(
+        f"a batch: {1e-6 / batch:.1f} million a second, {single / batch:.0f}× as fast", flush=True
+    )
 
     games = parse_games((GAMES / "crowded.txt").read_text(), "crowded.txt")
     crowded = (Position(games.board(number), WHITE) for number in itertools.count())

@@ -43,5 +43,7 @@ def compare(contenders: dict[str, Callable[[], Usage]], rounds: int) -> None:
         peak = max(usage.peak_bytes for usage in usages) / 1e6
         ratios = [ours.seconds / base.seconds for ours, base in zip(usages, baseline, strict=True)]
         spread = f"({min(ratios):.2f} to {max(ratios):.2f})" if rounds > 1 else ""
-        print(f"{name:40} {seconds:9.3f} s {peak:7,.0f} MB {statistics.median(ratios):7.2f}×", spread)
+        print(
+            f"{name:40} {seconds:9.3f} s {peak:7,.0f} MB {statistics.median(ratios):7.2f}×", spread
+        )
     print(flush=True)

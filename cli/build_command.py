@@ -99,8 +99,7 @@ def _print_plan(plan: "Plan", jobs: int, memory: int) -> None:
     print()
     print_columns(rows, ">>>>>>")
     print("\nCounts are exact, with White to move. Figures marked ~ are estimates.")
-    print(
-        f"Estimated peak memory with {counted(jobs, 'job')}: ~{format_size(plan.peak_memory(jobs, memory))}"
-    )
+    peak = format_size(plan.peak_memory(jobs, memory))
+    print(f"Peak memory with {counted(jobs, 'job')}: ~{peak}")
     if obstacle := plan.obstacle(memory):
         print(f"This machine would refuse: {obstacle}.")

@@ -34,9 +34,8 @@ def command(fen: tuple[str, ...], style: str, seconds: float, tables: str | None
     if style == "json":
         print_json(analysis.as_dict())
         return
-    print(
-        f"{position}\n\n{position.fen()}  ({position.material}, {COLOUR_NAMES[position.turn]} to move)"
-    )
+    print(f"{position}\n")
+    print(f"{position.fen()}  ({position.material}, {COLOUR_NAMES[position.turn]} to move)")
     print(f"{analysis.verdict} (from {'the table' if analysis.source == 'table' else 'a search'}).")
     if analysis.moves:
         print()

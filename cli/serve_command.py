@@ -22,7 +22,6 @@ def command(port: int, host: str, open_page: bool, seconds: float, tables: str |
     Only this machine can reach the page, unless --host says otherwise.
     """
     from tablebase.explorer.server import serve
-
     from tablebase.probe import Tablebase
 
     def announce(url: str) -> None:

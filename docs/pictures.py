@@ -79,7 +79,9 @@ def photograph_explorer() -> None:
 
 
 def write_histograms() -> None:
-    stats = json.loads(subprocess.check_output(["tb", "stats", "--pieces", "8", "--format", "json"]))
+    stats = json.loads(
+        subprocess.check_output(["tb", "stats", "--pieces", "8", "--format", "json"])
+    )
     rows = [
         f"{part['pieces']},{dtq},{count}\n"
         for part in stats["by_pieces"]

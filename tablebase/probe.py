@@ -114,7 +114,7 @@ class Tablebase:
         return distance_before(self.probe(after_move(position, move)))
 
     def main_line(self, position: Position) -> list[Move]:
-        """Return best play down to the capture, or to a side with no legal move. A draw has none."""
+        """Return best play down to the capture, or to a side with no move. A draw has none."""
         line, distance = [], self.probe(position)
         while distance and (moves := position.legal_moves):
             best = next((move for move in moves if self._outcome(position, move) == distance), None)

@@ -43,7 +43,7 @@ def quick_materials(games: Games) -> list[str]:
 
 
 class Query:
-    """Answers all the games at once, or raises. With `explain`, searches also look for distances."""
+    """Answers all the games at once, or raises. With `explain`, searches also seek distances."""
 
     def __init__(
         self, games: Games, folder: Path, *, seconds: float, tables_only: bool, explain: bool

@@ -5,14 +5,18 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from tablebase_cli import main
 
 from tablebase import Tablebase, build
 from tablebase.builder.plan import with_dependencies
 from tablebase.game.material import parse_materials
-from tablebase_cli import main
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

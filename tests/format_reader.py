@@ -28,13 +28,19 @@ def anchors(letters):
         kinds, symmetries, ranges = "Pp", range(2), [range(12), range(4, 16)]
     else:
         present = [letter for letter in GROUPS if letter in letters]
-        kinds, symmetries, ranges = min(present, key=letters.count, default="R"), range(8), [range(16)]
+        kinds, symmetries, ranges = (
+            min(present, key=letters.count, default="R"),
+            range(8),
+            [range(16)],
+        )
     stored = []
     for anchor in product(*map(combinations, ranges, map(letters.count, kinds))):
         images = [[bits(group, symmetry) for group in anchor] for symmetry in symmetries]
         if len(set(sum(anchor, ()))) == len(sum(anchor, ())) and images[0] == min(images):
             white, black = anchor if kinds == "Pp" else ((), ())
-            steps = sum(2 - square // 4 for square in white) + sum(square // 4 - 1 for square in black)
+            steps = sum(2 - square // 4 for square in white) + sum(
+                square // 4 - 1 for square in black
+            )
             stored.append((steps, images[0], anchor))
     return kinds, symmetries, [anchor for *_, anchor in sorted(stored)]
 
@@ -53,8 +59,12 @@ def with_groups(placed, groups):
 def placements(material):
     letters = plain.letters_of(material)
     kinds, _, stored = anchors(letters)
-    groups = [kind * letters.count(kind) for kind in GROUPS if kind in letters and kind not in kinds]
-    starts = [{s: kind for kind, group in zip(kinds, a, strict=True) for s in group} for a in stored]
+    groups = [
+        kind * letters.count(kind) for kind in GROUPS if kind in letters and kind not in kinds
+    ]
+    starts = [
+        {s: kind for kind, group in zip(kinds, a, strict=True) for s in group} for a in stored
+    ]
     return [
         "".join(placed.get(square, ".") for square in range(16))
         for start in starts
@@ -73,7 +83,8 @@ def quiet_boards(placement, white):
 
 def material_of(cells):
     return "v".join(
-        "".join(letter.upper() * cells.count(letter) for letter in side) for side in ("QRBNP", "qrbnp")
+        "".join(letter.upper() * cells.count(letter) for letter in side)
+        for side in ("QRBNP", "qrbnp")
     )
 
 

@@ -105,7 +105,10 @@ def letters_of(material):
 
 def all_boards(material):
     letters = letters_of(material)
-    placed = (dict(zip(squares, letters, strict=True)) for squares in permutations(range(16), len(letters)))
+    placed = (
+        dict(zip(squares, letters, strict=True))
+        for squares in permutations(range(16), len(letters))
+    )
     boards = {"".join(pieces.get(square, ".") for square in range(16)) for pieces in placed}
     return sorted(filter(is_legal, boards))
 
@@ -142,7 +145,9 @@ def materials_up_to(pieces):
         + max(0, others.count("B") + others.count("N") - 2)
         <= 2
     ]
-    return [f"{white}v{black}" for white in sides for black in sides if len(white + black) <= pieces]
+    return [
+        f"{white}v{black}" for white in sides for black in sides if len(white + black) <= pieces
+    ]
 
 
 def random_position(material, rng):

@@ -47,7 +47,8 @@ def same_tables(folder, whole):
     """Does the folder hold something, and only files that are in `whole` byte for byte?"""
     found = digests(folder)
     return bool(found) and all(
-        (whole / name).exists() and digest == hashlib.sha256((whole / name).read_bytes()).hexdigest()
+        (whole / name).exists()
+        and digest == hashlib.sha256((whole / name).read_bytes()).hexdigest()
         for name, digest in found.items()
     )
 

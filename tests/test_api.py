@@ -28,13 +28,20 @@ def test_batch_equals_single_probes(tables, positions):
     distances = tables.probe_boards(boards, [position.turn for position in positions])
     assert distances.dtype == np.int16
     assert distances.tolist() == list(map(tables.probe, positions))
-    assert (tables.probe_boards(boards[::-2], BLACK) == tables.probe_boards(boards, BLACK)[::-2]).all()
+    assert (
+        tables.probe_boards(boards[::-2], BLACK) == tables.probe_boards(boards, BLACK)[::-2]
+    ).all()
     assert tables.probe_boards(boards[:0]).shape == (0,)
 
 
 @pytest.mark.parametrize(
     ("square", "code", "message"),
-    [(1, 0, "White has no queen"), (15, 1, "pawn on rank 4"), (3, 6, "-5 to 5"), (3, 257, "-5 to 5")],
+    [
+        (1, 0, "White has no queen"),
+        (15, 1, "pawn on rank 4"),
+        (3, 6, "-5 to 5"),
+        (3, 257, "-5 to 5"),
+    ],
 )
 def test_bad_board_in_a_batch_is_named(tables, square, code, message):
     boards = np.array(3 * [Position.from_fen("q3/4/4/1Q2 w").array()])
@@ -58,7 +65,11 @@ def test_missing_table_has_its_own_exception(tmp_path):
 
 def test_main_line_is_as_long_as_the_distance_and_starts_with_the_top_move(tables, positions):
     for position in positions[:477]:
-        dtq, line, moves = tables.probe(position), tables.main_line(position), tables.ranked_moves(position)
+        dtq, line, moves = (
+            tables.probe(position),
+            tables.main_line(position),
+            tables.ranked_moves(position),
+        )
         outcomes = [move.dtq for move in moves]
         assert all(outcomes[n] == plain.best(outcomes[n:]) for n in range(len(moves)))
         assert (outcomes[0], len(line)) == (dtq, abs(dtq))
@@ -77,7 +88,9 @@ def test_positions_come_in_batches_of_the_size_asked_for(tables):
 def test_threads_share_a_tiny_cache_and_keep_no_file_open(tables, positions):
     expected = list(map(tables.probe, positions))
     with Tablebase(tables.folder, cache_bytes=2 * 10**6) as small, ThreadPoolExecutor(6) as pool:
-        whole = pool.submit(small.probe_boards, [p.array() for p in positions], [p.turn for p in positions])
+        whole = pool.submit(
+            small.probe_boards, [p.array() for p in positions], [p.turn for p in positions]
+        )
         assert list(pool.map(small.probe, positions)) == whole.result().tolist() == expected
         small.probe(positions[0])
         assert 0 < shelf_of(small).bytes_held <= 2 * 10**6

@@ -154,7 +154,15 @@ def test_keyboard_alone_plays_a_move(visit):
     page = visit(f"?fen={WIN_IN_THREE}")
     shows(page, "on ply 3")
     square(page, "a4").focus()
-    for key in ["ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "Enter", "ArrowRight", "Enter"]:
+    for key in [
+        "ArrowDown",
+        "ArrowDown",
+        "ArrowRight",
+        "ArrowRight",
+        "Enter",
+        "ArrowRight",
+        "Enter",
+    ]:
         page.keyboard.press(key)
     shows(page, "on ply 2")
 

@@ -18,7 +18,10 @@ class Cluster:
         self.folder, self.processes = folder, []
         contact = folder / "scheduler.json"
         self.scheduler = self.start(
-            "scheduler", "--port=0", "--dashboard-address=127.0.0.1:0", f"--scheduler-file={contact}"
+            "scheduler",
+            "--port=0",
+            "--dashboard-address=127.0.0.1:0",
+            f"--scheduler-file={contact}",
         )
         wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
         self.address = json.loads(contact.read_text())["address"]
@@ -86,7 +89,9 @@ def refusal(cluster, folder):
 
 def test_worker_with_another_version_is_refused(cluster, tmp_path):
     (record := cluster.folder / "site" / "queen_tablebase-0.0.1.dist-info").mkdir(parents=True)
-    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: queen-tablebase\nVersion: 0.0.1\n")
+    (record / "METADATA").write_text(
+        "Metadata-Version: 2.1\nName: queen-tablebase\nVersion: 0.0.1\n"
+    )
     cluster.add_workers(1, PYTHONPATH=str(record.parent))
     assert "runs queen-tablebase 0.0.1" in refusal(cluster, tmp_path)
 

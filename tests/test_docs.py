@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 from support import PATIENCE, ROOT
+from tablebase_cli import COMMANDS, main
 
 import tablebase
 from tablebase import Position, find, marbles, probe
 from tablebase.game import position
-from tablebase_cli import COMMANDS, main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE

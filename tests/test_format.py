@@ -14,7 +14,8 @@ VERSION_1 = ROOT / "tests" / "format-1"
 
 
 @pytest.mark.parametrize(
-    "material", ["QvQ", "QvQR", "QBBvQ", "QNvQRR", "QPvQP", "QRvQPP", "QRBvQN", "QRRvQNN", "QBPvQNP"]
+    "material",
+    ["QvQ", "QvQR", "QBBvQ", "QNvQRR", "QPvQP", "QRvQPP", "QRBvQN", "QRRvQNN", "QBPvQNP"],
 )
 def test_reader_with_only_h5py_and_numpy_gets_the_right_values(tables, material):
     rng = random.Random(1)
@@ -26,7 +27,9 @@ def test_reader_with_only_h5py_and_numpy_gets_the_right_values(tables, material)
 def test_version_1_tables_open_whole(tb):
     tables = Tablebase(VERSION_1)
     assert tb("verify", "--tables", VERSION_1).stdout.startswith("11 tables passed")
-    positions = {Position.from_fen(row["fen"]): int(row["dtq"]) for row in reference_rows("positions.csv")}
+    positions = {
+        Position.from_fen(row["fen"]): int(row["dtq"]) for row in reference_rows("positions.csv")
+    }
     covered = {p: dtq for p, dtq in positions.items() if p.material in tables.materials()}
     assert len(covered) > 50
     assert {position: tables.probe(position) for position in covered} == covered

@@ -132,7 +132,12 @@ def test_material_as_it_is_typed(name):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("KQvK", "no kings"), ("RvQ", "White has no queen"), ("QvQRRRRR", "unreachable"), ("QR", "as in")],
+    [
+        ("KQvK", "no kings"),
+        ("RvQ", "White has no queen"),
+        ("QvQRRRRR", "unreachable"),
+        ("QR", "as in"),
+    ],
 )
 def test_bad_material_names_the_cause(tb, name, message):
     result = tb("build", name)
@@ -148,7 +153,11 @@ def random_games(seed):
     ]
 
 
-@given(st.integers(), st.sampled_from([" ", "\t", ",", ";;", "\xa0"]), st.sampled_from(["\n", "\r", " "]))
+@given(
+    st.integers(),
+    st.sampled_from([" ", "\t", ",", ";;", "\xa0"]),
+    st.sampled_from(["\n", "\r", " "]),
+)
 def test_formatting_then_parsing_returns_the_same_games(seed, gap, line_end):
     games = random_games(seed)
     parsed = parse_games(format_games(games).replace(" ", gap).replace("\n", line_end), "text")
@@ -157,11 +166,16 @@ def test_formatting_then_parsing_returns_the_same_games(seed, gap, line_end):
 
 PARSERS = {
     "games": (lambda text: parse_games(text, "text"), CLEAN),
-    "marbles": (lambda text: list(moves_by_board(text, "text")), 5 * "BoooooRo\n" + 3 * "oooooooo\n"),
+    "marbles": (
+        lambda text: list(moves_by_board(text, "text")),
+        5 * "BoooooRo\n" + 3 * "oooooooo\n",
+    ),
     "fen": (Position.from_fen, "rnbq/p2p/P2P/QBNR w - - 0 1"),
     "materials": (parse_materials, "QRvQN qp vs qb"),
 }
-SCRAPS = st.text() | st.text("QRBNPKqrbnpoOABCDv0123456789 \n/#,.-\"{}[]\u0663\xb2") | st.just("9" * 5000)
+SCRAPS = (
+    st.text() | st.text('QRBNPKqrbnpoOABCDv0123456789 \n/#,.-"{}[]\u0663\xb2') | st.just("9" * 5000)
+)
 
 
 @pytest.mark.parametrize("kind", PARSERS)

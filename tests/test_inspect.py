@@ -47,7 +47,10 @@ def test_stats_of_one_material_cover_both_sides(six, tables):
     for side, material in (("white_to_move", "QNvQRP"), ("black_to_move", "QRPvQN")):
         part, counts = found[side], {int(dtq): n for dtq, n in reference[material].items()}
         assert part["histogram"] == reference[material]
-        assert (part["wins"], part["draws"]) == (sum(n for d, n in counts.items() if d > 0), counts[0])
+        assert (part["wins"], part["draws"]) == (
+            sum(n for d, n in counts.items() if d > 0),
+            counts[0],
+        )
         assert part["yes_share"]["4"] == (counts[1] + counts[3]) / sum(counts.values())
         record = Position.from_fen(part["longest_win"]["fen"])
         assert (record.material, record.turn) == ("QNvQRP", side == "white_to_move")
@@ -66,7 +69,9 @@ def test_stats_of_many_count_each_ordered_material_once(six):
     assert sum(line.startswith("Q") for line in lines) == 25
 
 
-@pytest.mark.parametrize(("name", "sign"), [("a.png", b"PNG"), ("a.svg", b"<svg"), ("a.pdf", b"%PDF")])
+@pytest.mark.parametrize(
+    ("name", "sign"), [("a.png", b"PNG"), ("a.svg", b"<svg"), ("a.pdf", b"%PDF")]
+)
 def test_plot_takes_its_format_from_the_name(six, tmp_path, name, sign):
     assert six("stats", "--pieces", 4, "--plot", tmp_path / name).exit_code == 0
     assert sign in (tmp_path / name).read_bytes()[:400]
@@ -129,7 +134,9 @@ def test_unique_positions_have_one_best_move(six, material):
 @pytest.mark.parametrize("material", ["QRPvQN", "QRRBNPPvQRRBNPP"])
 @pytest.mark.parametrize(("options", "answer"), [([], "YES"), (["--m", 4], "NO")])
 def test_found_games_are_read_by_query(tb, six, material, options, answer):
-    games = six("find", material, "--dtq", "5..7", "--seed", 1, "--format", "games", *options).stdout
+    games = six(
+        "find", material, "--dtq", "5..7", "--seed", 1, "--format", "games", *options
+    ).stdout
     assert tb("query", stdin=games).stdout.split() == 10 * [answer]
 
 

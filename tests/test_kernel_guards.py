@@ -38,7 +38,9 @@ def starts(six_pieces):
 
 def read_everything(starts, chunk=bytes(CHUNK)):
     meter = array("Q", [0])
-    stream = kernels.Stream(index_of(TABLE), 0, PLACEMENTS, starts, lambda _: chunk, DamageError, meter)
+    stream = kernels.Stream(
+        index_of(TABLE), 0, PLACEMENTS, starts, lambda _: chunk, DamageError, meter
+    )
     return kernels.stored_positions(stream, 0, PLACEMENTS, 0, 0)
 
 
@@ -106,7 +108,9 @@ def test_board_that_is_no_position_is_refused(own):
             kernels.probe_board(own[0], False, board)
 
 
-@pytest.mark.parametrize("counts", [(), (5, 0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 3, 0, 0, 0, 0), 8 * (2,)])
+@pytest.mark.parametrize(
+    "counts", [(), (5, 0, 0, 0, 0, 0, 0, 0), (0, 0, 0, 3, 0, 0, 0, 0), 8 * (2,)]
+)
 def test_index_of_no_material_is_refused(counts):
     with pytest.raises(ValueError, match="no material"):
         kernels.Index(counts)
@@ -118,7 +122,9 @@ def test_zlib_reads_what_the_kernel_compresses():
     while sum(fibonacci) < CHUNK:
         fibonacci.append(fibonacci[-1] + fibonacci[-2])
     deepest_tree = np.repeat(np.arange(len(fibonacci)), fibonacci)[:CHUNK]
-    skewed = [rng.geometric(share, CHUNK) * step for share in (0.01, 0.1, 0.5, 0.99) for step in (1, 13)]
+    skewed = [
+        rng.geometric(share, CHUNK) * step for share in (0.01, 0.1, 0.5, 0.99) for step in (1, 13)
+    ]
     for values in [np.zeros(CHUNK), np.full(CHUNK, 255), np.arange(CHUNK), deepest_tree, *skewed]:
         chunk = values.astype(np.uint8).tobytes()
         assert zlib.decompress(deflate(chunk)) == chunk

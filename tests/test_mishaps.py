@@ -27,7 +27,9 @@ def count_tables(folder):
 
 
 def whole_tables_only(folder, whole):
-    return all(path.read_bytes() == (whole / path.name).read_bytes() for path in folder.glob("*.h5"))
+    return all(
+        path.read_bytes() == (whole / path.name).read_bytes() for path in folder.glob("*.h5")
+    )
 
 
 def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
@@ -108,7 +110,9 @@ def test_two_builds_both_succeed_while_queries_stay_right(tb, tmp_path, six_piec
     builds = [start_tb("build", "--tables", tmp_path) for _ in range(2)]
     for tables in (5, 60, 120):
         wait_until(lambda: count_tables(tmp_path) >= tables)  # noqa: B023
-        assert tb("query", SPARSE, "--tables", tmp_path).stdout.split() == expected_answers("sparse")
+        assert tb("query", SPARSE, "--tables", tmp_path).stdout.split() == expected_answers(
+            "sparse"
+        )
     assert [finish(process).returncode for process in builds] == [0, 0]
     assert digests(tmp_path) == digests(six_pieces)
 

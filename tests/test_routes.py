@@ -34,8 +34,14 @@ def test_probe_gives_category_distance_and_ranked_moves(web, tables):
 def test_bar_of_a_distribution_leads_to_a_position(web, tables):
     histogram = web.get("/api/distribution?material=QNvQR&turn=b").json["histogram"]
     for dtq in histogram:
-        position = Position.from_fen(web.get(f"/api/find?material=QNvQR&turn=b&dtq={dtq}").json["fen"])
-        assert (position.material, position.turn, tables.probe(position)) == ("QNvQR", False, int(dtq))
+        position = Position.from_fen(
+            web.get(f"/api/find?material=QNvQR&turn=b&dtq={dtq}").json["fen"]
+        )
+        assert (position.material, position.turn, tables.probe(position)) == (
+            "QNvQR",
+            False,
+            int(dtq),
+        )
     assert len(histogram) > 5
 
 

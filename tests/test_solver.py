@@ -134,7 +134,9 @@ def test_side_with_no_move_loses_on_ply_two(tb, copy_of):
 def test_distance_past_a_byte_is_an_error_not_a_wrap(six_pieces, child_plies):
     class SlowChildren(Shelf):
         def stream(self, material, turn):
-            stream = made_up_stream(six_pieces, material, not turn, lambda n: np.full(n, child_plies))
+            stream = made_up_stream(
+                six_pieces, material, not turn, lambda n: np.full(n, child_plies)
+            )
             return stream, False
 
     table = parse_material("QRvQ")

@@ -21,7 +21,9 @@ def rewrite(path, side, change):
             for start in range(0, len(file[name]), CHUNK)
         ]
         file["chunk_checksums"][:] = checksums
-        indexes = [zlib.crc32(file[name][:].tobytes()) for name in ("block_sizes", "chunk_checksums")]
+        indexes = [
+            zlib.crc32(file[name][:].tobytes()) for name in ("block_sizes", "chunk_checksums")
+        ]
         file.attrs["index_checksums"] = np.array(indexes, "<u4")
 
 

@@ -33,7 +33,7 @@ def batch_size(table: Material) -> int:
     return min(layout.placements, slices * layout.per_slice)
 
 
-def cost_of(table: Material, kernel: str = "avx2") -> Cost:
+def cost_of(table: Material, kernel: str) -> Cost:
     planes = 2 * layout_of(table).placements
     solving = planes * _SECONDS_PER_PLANE * (1 if kernel == "avx2" else _PORTABLE_SLOWDOWN)
     disk = _EMPTY_FILE_BYTES + planes * _values_per_plane(table) * _FILE_BYTES_PER_VALUE

@@ -34,7 +34,7 @@ class _Budget:
 
 
 class LocalBuild:
-    """Each table in progress has a thread that writes it. `jobs` more threads solve for them all."""
+    """Each table in progress has a thread that writes it. `jobs` more threads solve for all."""
 
     def __init__(
         self, plan: Plan, jobs: int, memory: int, advance: Callable[[float], object]

@@ -103,6 +103,13 @@ def _is_damaged(folder: Path, table: Material) -> bool:
     return False
 
 
+def _delete_if_still_damaged(folder: Path, tables: list[Material]) -> None:
+    """Another build may have repaired them while this one waited."""
+    for table in tables:
+        if (path := table_path(folder, table)).is_file() and _is_damaged(folder, table):
+            path.unlink()
+
+
 def _build_when_free(
     plan: Plan,
     damaged: list[Material],
@@ -119,11 +126,7 @@ def _build_when_free(
             folder.mkdir(parents=True, exist_ok=True)
             with try_lock(folder) as free:
                 if free:
-                    for table in damaged:
-                        if os.path.isfile(path := table_path(folder, table)) and _is_damaged(
-                            folder, table
-                        ):
-                            path.unlink()
+                    _delete_if_still_damaged(folder, damaged)
                     plan = Plan.of(folder, plan.wanted)
                     _run(plan, jobs, memory, scheduler, progress)
                     return list(plan.costs)

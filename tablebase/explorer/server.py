@@ -37,7 +37,9 @@ def create_app(tables: Tablebase, seconds: float, trusted_hosts: list[str] | Non
     @app.get("/pieces/<any(w, b):colour><any(Q, R, B, N, P):letter>.svg")
     def piece(colour: str, letter: str) -> Response:
         drawing = piece_svg(PIECE_BY_SYMBOL[letter if colour == "w" else letter.lower()])
-        return Response(drawing, mimetype="image/svg+xml", headers={"Cache-Control": "max-age=3600"})
+        return Response(
+            drawing, mimetype="image/svg+xml", headers={"Cache-Control": "max-age=3600"}
+        )
 
     @app.errorhandler(TablebaseError)
     def our_error(error: TablebaseError) -> tuple[dict[str, Any], int]:
@@ -57,14 +59,18 @@ def create_app(tables: Tablebase, seconds: float, trusted_hosts: list[str] | Non
     return app
 
 
-def serve(tables: Tablebase, host: str, port: int, seconds: float, announce: Callable[[str], None]) -> None:
+def serve(
+    tables: Tablebase, host: str, port: int, seconds: float, announce: Callable[[str], None]
+) -> None:
     """Serve until Ctrl-C. `announce` gets the page's address once it can be opened."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
-        raise TablebaseError(f"cannot listen on {host}, port {port}: {cause}. See --port.") from None
+        raise TablebaseError(
+            f"cannot listen on {host}, port {port}: {cause}. See --port."
+        ) from None
     address, port = listener.getsockname()[:2]
     name = f"[{address}]" if ":" in address else address
     # Otherwise any web site could reach a loopback server through a host name of its own.

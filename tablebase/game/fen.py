@@ -8,6 +8,7 @@ from .board import BLACK, PIECE_BY_SYMBOL, WHITE, symbol_of
 from .material import NO_KINGS
 
 MAX_FEN_LENGTH = 1000
+NO_FULL_BOARD = "this is an 8×8 board, but the game is played on 4×4"
 _TURNS = {"w": WHITE, "white": WHITE, "b": BLACK, "black": BLACK}
 
 
@@ -26,7 +27,7 @@ def parse_fen(fen: str) -> tuple[bytes, bool]:
         raise InputError("it is empty; a position reads like q3/1P2/4/1Q2 w")
     ranks = fields[0].split("/")
     if len(ranks) == 8:
-        raise InputError("this is an 8×8 board, but the game is played on 4×4")
+        raise InputError(NO_FULL_BOARD)
     if len(ranks) != 4:
         raise InputError(f"it has {counted(len(ranks), 'rank')}, not 4 as in q3/1P2/4/1Q2 w")
     board = b"".join(_parse_rank(text, number) for number, text in enumerate(ranks[::-1], 1))

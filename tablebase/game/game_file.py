@@ -19,6 +19,7 @@ from .board import (
     misplaced_pawn,
     name_of,
 )
+from .fen import NO_FULL_BOARD
 from .material import MAX_PIECES, NO_KINGS, Material, material_of
 
 MAX_GAMES = 5_000_000
@@ -69,12 +70,20 @@ def parse_games(text: str, source: str) -> Games:
     try:
         return _Parser(text, source).parse()
     except InputError:
-        start = text[:4000]
-        if re.search(rf"(?:[RBO0.][{_GAP}\[\]]*+){{40}}", start, re.IGNORECASE):
-            raise InputError(f"{source}: this is a marble board: use `tb marbles`") from None
-        if not _REAL_PIECE.search(start) and re.search(r"(?:\b[1-8KQRBNPkqrbnp]{1,8}/){3}", start):
-            raise InputError(f"{source}: this is FEN, not a game file: use `tb probe`") from None
+        if other := _other_kind_of_input(text[:4000]):
+            raise InputError(f"{source}: {other}") from None
         raise
+
+
+def _other_kind_of_input(text: str) -> str | None:
+    fen_rank = r"(?:\b[1-8KQRBNPkqrbnp]{1,8}/)"
+    if re.search(rf"(?:[RBO0.][{_GAP}\[\]]*+){{40}}", text, re.IGNORECASE):
+        return "this is a marble board: use `tb marbles`"
+    if re.search(7 * fen_rank, text):
+        return NO_FULL_BOARD
+    if re.search(3 * fen_rank, text) and not _REAL_PIECE.search(text):
+        return "this is FEN, not a game file: use `tb probe`"
+    return None
 
 
 def _start_of_data(text: str) -> int:

@@ -12,7 +12,8 @@ _SHAPES = {  # on a square of 100
     BISHOP: '<path d="M41 63q-1 8-7 13h32q-6-5-7-13z"/>'
     '<path d="M50 18C34 30 28 44 38 57h24c10-13 4-27-12-39zM57 32l-8 11"/>'
     '<rect x="34" y="56" width="32" height="7" rx="3.5"/><circle cx="50" cy="14" r="4.5"/>',
-    ROOK: '<path d="M36 39h28l3 37H33z"/><path d="M28 16h10v8h7v-8h10v8h7v-8h10v17l-7 6H35l-7-6z"/>',
+    ROOK: '<path d="M36 39h28l3 37H33z"/>'
+    '<path d="M28 16h10v8h7v-8h10v8h7v-8h10v17l-7 6H35l-7-6z"/>',
     QUEEN: '<path d="M31 68 17 31l17 20-1-30 11 27 6-31 6 31 11-27-1 30 17-20-14 37z"/>'
     '<path d="M31 68h38v8H31z"/>'
     + "".join(f'<circle cx="{x}" cy="{y}" r="4.5"/>' for x, y in _CROWN_TIPS),

@@ -99,9 +99,7 @@ class Layout:
             self._waves = _piece_waves(counts[rarest])
 
         free = 16 - sum(counts[piece] for piece in set(self.anchor_pieces))
-        self.groups: list[
-            tuple[int, int]
-        ] = []  # each further piece, and the ways to place its group
+        self.groups: list[tuple[int, int]] = []  # each further piece, and its ways to stand
         for piece in present:
             if piece not in self.anchor_pieces:
                 self.groups.append((piece, comb(free, counts[piece])))

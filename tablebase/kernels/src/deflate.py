@@ -168,8 +168,7 @@ def deflate_chunk(chunk: bytes) -> bytes:
                 value = values[4 * group + lane]
                 _add_bits(address(writer), codes[value], lengths[value])
             _flush_bytes(address(writer))
-        _add_bits(
-            address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7
-        )  # pads the last byte
+        # Seven more bits pad the last byte.
+        _add_bits(address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7)
         _flush_bytes(address(writer))
     return cast(cython.p_char, output)[: writer.next - output]

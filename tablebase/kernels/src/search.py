@@ -292,7 +292,7 @@ class Search:
     """A search that remembers its work. Use one from one thread at a time.
 
     `lookup(board, white_to_move)` gives a table's distance or None, and is asked about positions
-    of up to `table_pieces` pieces. Past `deadline`, on the monotonic clock, calls raise TimeoutError.
+    of up to `table_pieces` pieces. Past the monotonic `deadline`, calls raise TimeoutError.
     """
 
     context: Context
