@@ -49,7 +49,8 @@ def command(fen: tuple[str, ...], style: str, seconds: float, tables: str | None
 
 def _main_line(analysis: "Analysis") -> str:
     """Number the moves as chess does. A ~ is a space at which the line may not break."""
-    words, position = [], analysis.position
+    words: list[str] = []
+    position = analysis.position
     for ply, move in enumerate(analysis.main_line, 0 if position.turn else 1):
         number = f"{ply // 2 + 1}.~" if position.turn else "" if words else "1...~"
         words.append(number + position.san(move))

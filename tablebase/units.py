@@ -15,7 +15,8 @@ def parse_size(text: str) -> int:
         raise InputError(f"{quoted(text)} is no size; write it like 8G or 512M")
     number, prefix, ending = match.groups()
     base = 1000 if ending == "B" else 1024
-    return round(float(number) * base ** (_PREFIXES.index(prefix) + 1 if prefix else 0))
+    unit: int = base ** (_PREFIXES.index(prefix) + 1 if prefix else 0)
+    return round(float(number) * unit)
 
 
 def format_size(size: float) -> str:

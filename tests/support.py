@@ -17,7 +17,7 @@ ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "tests" / "reference"
 GAMES = REFERENCE / "games"
 TB = [sys.executable, "-P", "-m", "tablebase_cli"]
-PATIENCE = 120  # seconds after which something counts as hanging
+PATIENCE = 90  # seconds after which something counts as hanging
 
 
 def position_of(position):

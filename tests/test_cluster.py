@@ -8,7 +8,16 @@ import sys
 
 import pytest
 from distributed import Client
-from support import PATIENCE, digests, finish, run_tb, same_tables, start_tb, wait_until
+from support import (
+    PATIENCE,
+    damage_values,
+    digests,
+    finish,
+    run_tb,
+    same_tables,
+    start_tb,
+    wait_until,
+)
 
 DASK = [sys.executable, "-P", "-m", "dask"]
 
@@ -74,10 +83,20 @@ def test_lost_scheduler_is_a_clear_error(cluster, tmp_path, six_pieces):
     cluster.scheduler.kill()
     result = finish(process)
     worker.kill()
+    worker.wait()
     assert result.returncode == 1
     assert "lost the scheduler" in result.stderr
     assert run_tb("build", "--pieces", 3, "--tables", tmp_path).returncode == 0
     assert same_tables(tmp_path, six_pieces)
+
+
+def test_damaged_table_stops_the_cluster_with_its_own_error(cluster, copy_of):
+    folder = copy_of("QRvQ")
+    damage_values(folder / "QRvQ.h5")
+    cluster.add_workers(1)
+    result = run_tb("build", "QRRvQN", "--scheduler", cluster.address, "--tables", folder)
+    assert result.returncode == 1
+    assert "QRvQ.h5 is damaged" in result.stderr
 
 
 def refusal(cluster, folder):

@@ -95,9 +95,11 @@ def test_probe_ranks_the_longest_defence_first(six):
 
 def test_probe_says_when_a_side_has_no_legal_move(six):
     assert "White has no legal move" in six("probe", "QBq1/BRP1/1P2/4 w").stdout
-    found = json.loads(six("probe", "QBq1/BRP1/1P2/3n b", "--format", "json").stdout)
+    found = json.loads(six("probe", "QB2/BRPq/1P2/4 b", "--format", "json").stdout)
     assert found["dtq"] == plain.minimax(plain_of(Position.from_fen(found["fen"])), 3) == 3
-    assert len(found["main_line"]) == 3 - 2 * found["ends_with_no_legal_move"]
+    assert [move["san"] for move in found["main_line"]] == ["Qc4"]
+    assert found["ends_with_no_legal_move"]
+    assert "1... Qc4 (White has no legal move)" in six("probe", found["fen"]).stdout
 
 
 def test_probe_is_honest_about_what_it_did_not_settle(tb):
@@ -107,9 +109,9 @@ def test_probe_is_honest_about_what_it_did_not_settle(tb):
 
 
 def test_find_lists_every_position_with_the_distance(six, tables):
-    result = six("find", "QvQP", "--dtq", "3..9", "--count", 10_000)
+    result = six("find", "QvQP", "--dtq", "-9..-3", "--count", 10_000)
     boards = [position_of((cells, True)) for cells in plain.all_boards("QvQP")]
-    expected = [position.fen() for position in boards if 3 <= tables.probe(position) <= 9]
+    expected = [position.fen() for position in boards if -9 <= tables.probe(position) <= -3]
     assert expected
     assert sorted(result.stdout.splitlines()) == sorted(expected)
     assert "there are no more" in result.stderr

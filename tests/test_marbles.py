@@ -58,7 +58,7 @@ def test_example_file_and_listing(tb):
         "\n\n".join(ROWS).replace("o", "0"),
         "Example 2\n" + "\n".join(map(" ".join, ROWS)).replace("o", "O") + " # 11 moves",
         "\n".join(map(";".join, ROWS)).replace("o", "."),
-        "\n".join(map(",".join, ROWS)).replace("o", ""),
+        "\n".join(f",{','.join(row)},," for row in ROWS),
         repr(ROWS),
         json.dumps(list(map(list, ROWS))),
         json.dumps(ROWS, indent=2),
@@ -76,6 +76,7 @@ def test_pasted_forms_give_the_clean_count(tb, text):
         ([*ROWS[:3], "oooooRXB", *ROWS[4:]], "row 4 holds 'X'"),
         ([*ROWS[:7], "ooooooooo"], "row 8 has 9 cells"),
         (ROWS[:7], "has 7 rows"),
+        (["RRB", *ROWS[1:]], "row 1 has 3 cells"),
         ([*ROWS[:7], "RRRRRooo"], "11 red marbles"),
     ],
 )

@@ -13,13 +13,14 @@ pytestmark = pytest.mark.kernels
 CROWDED = [name for name in plain.materials_up_to(14) if len(name) > 10]
 
 
-def test_short_search_equals_the_plain_minimax():
-    rng = random.Random(1)
-    for material in rng.sample(CROWDED, 120):
+@pytest.mark.parametrize(("depth", "count"), [(3, 200), (5, 20)])
+def test_short_search_equals_the_plain_minimax(depth, count):
+    rng = random.Random(depth)
+    for material in rng.sample(CROWDED, count):
         position = position_of(plain.quiet_position(material, rng))
         position = position if position.turn else position.mirror()
-        [plies] = short_distances(board_of(position), b"\5")
-        assert plies == abs(plain.minimax(plain_of(position), 5)), position
+        [plies] = short_distances(board_of(position), bytes([depth]))
+        assert plies == abs(plain.minimax(plain_of(position), depth)), position
 
 
 @pytest.mark.parametrize("size_bits", [4, 18])

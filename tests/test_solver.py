@@ -130,17 +130,23 @@ def test_side_with_no_move_loses_on_ply_two(tb, copy_of):
     assert tb("verify", "--quick", "--tables", tables.folder).exit_code == 0
 
 
-@pytest.mark.parametrize("child_plies", [253, 254])
-def test_distance_past_a_byte_is_an_error_not_a_wrap(six_pieces, child_plies):
+def solve_with_slow_children(folder, plies):
+    """Solve QRvQ as if every position of QvQ took that many plies. Return Black's histogram."""
+
     class SlowChildren(Shelf):
         def stream(self, material, turn):
-            stream = made_up_stream(
-                six_pieces, material, not turn, lambda n: np.full(n, child_plies)
-            )
-            return stream, False
+            return made_up_stream(folder, material, not turn, lambda n: np.full(n, plies)), False
 
     table = parse_material("QRvQ")
-    own = TableFile(six_pieces, table).streams(array("Q", [0]))
-    exits = SlowChildren(six_pieces, 0).exits(table, own)
+    exits = SlowChildren(folder, 0).exits(table, TableFile(folder, table).streams(array("Q", [0])))
+    _, (_, _, histogram, _) = kernels.solve_slices(
+        exits, 0, layout_of(table).placements, bytearray(1)
+    )
+    return histogram
+
+
+def test_distance_past_a_byte_is_an_error_not_a_wrap(six_pieces):
+    assert solve_with_slow_children(six_pieces, 252)[253]
+    assert solve_with_slow_children(six_pieces, 253)[254]
     with pytest.raises(OverflowError, match="more than 254 plies"):
-        kernels.solve_slices(exits, 0, layout_of(table).placements, bytearray(1))
+        solve_with_slow_children(six_pieces, 254)

@@ -3,13 +3,13 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, as_completed
+from distributed.comm import CommClosedError
 
 from ..errors import BuildError
 from ..folder import table_path
@@ -28,7 +28,11 @@ _WORKER_SECONDS = 30
 
 
 def build_on_cluster(plan: Plan, address: str, advance: Callable[[float], object]) -> None:
-    with _connected(address) as client, _token_in(plan.folder.absolute()) as token:
+    with (
+        _without_client_log(),
+        _connected(address) as client,
+        _token_in(plan.folder.absolute()) as token,
+    ):
         _check_workers(client, plan, token)
         urgency, release = plan.urgency(), version(_PACKAGE)
         tasks: dict[Material, Any] = {}
@@ -43,14 +47,23 @@ def build_on_cluster(plan: Plan, address: str, advance: Callable[[float], object
                 priority=round(1000 * urgency[table]),
             )
         tables = {task.key: table for table, task in tasks.items()}
-        for task in as_completed(tasks.values()):
-            try:
-                task.result()
-            except KilledWorker:
-                raise BuildError(f"{tables[task.key]} killed each worker that tried it") from None
-            except (CancelledError, OSError):
-                raise BuildError(f"lost the scheduler at {address}; run the build again") from None
+        for task in as_completed(tasks.values(), loop=client.loop):
+            # Not `result()`, which would call on a worker that may have died since.
+            if task.cancelled():
+                raise _lost(address)
+            if task.status == "error":
+                raise _failure(task.exception(), tables[task.key])
             advance(plan.costs[tables[task.key]].seconds)
+
+
+def _lost(address: str) -> BuildError:
+    return BuildError(f"lost the scheduler at {address}; run the build again")
+
+
+def _failure(error: BaseException, table: Material) -> BaseException:
+    if isinstance(error, KilledWorker):
+        return BuildError(f"each worker that tried {table}, or a table that it needs, has died")
+    return error
 
 
 def _build_on_worker(name: str, token: Path, release: str, _dependencies: list[None]) -> None:
@@ -64,8 +77,18 @@ def _build_on_worker(name: str, token: Path, release: str, _dependencies: list[N
 
 
 @contextmanager
+def _without_client_log() -> Iterator[None]:
+    """Dask logs whole tracebacks for what our errors say in one line."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+@contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # our errors say it in one line
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -74,12 +97,17 @@ def _connected(address: str) -> Iterator[Any]:
         ) from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError:
-            raise BuildError(
-                f"the scheduler has no workers. Run `dask worker {address}`."
-            ) from None
-        yield client
+            _wait_for_a_worker(client, address)
+            yield client
+        except CommClosedError:
+            raise _lost(address) from None
+
+
+def _wait_for_a_worker(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        raise BuildError(f"the scheduler has no workers. Run `dask worker {address}`.") from None
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-import waitress
 from flask import Flask, Response
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from ..errors import InputError, MissingTableError, TablebaseError
@@ -76,7 +76,7 @@ def serve(
     # Otherwise any web site could reach a loopback server through a host name of its own.
     trusted = ["localhost", name, host] if ipaddress.ip_address(address).is_loopback else None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = waitress.create_server(
+    server = create_server(
         create_app(tables, seconds, trusted),
         sockets=[listener],
         threads=_THREADS,

@@ -58,8 +58,8 @@ def _format_game(board: bytes, limit: int) -> str:
     sides: dict[bool, list[str]] = {WHITE: [], BLACK: []}
     for square in sorted(range(16), key=lambda square: -kind_of(board[square])):
         if piece := board[square]:
-            file, rank = SQUARE_NAMES[square].upper()
-            sides[colour_of(piece)].append(f"{KIND_LETTERS[kind_of(piece)]} {file} {rank}")
+            letters = KIND_LETTERS[kind_of(piece)] + SQUARE_NAMES[square].upper()
+            sides[colour_of(piece)].append(" ".join(letters))
     header = f"{len(sides[WHITE])} {len(sides[BLACK])} {limit}"
     return "\n".join([header, *sides[WHITE], *sides[BLACK]])
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from h5py import h5a, h5d, h5f, h5p, h5s
-from isal import isal_zlib
+from isal.igzip_lib import IsalError
 from numpy.typing import NDArray
 
 from ..errors import DamagedTableError, NewerFormatError, TablebaseError
@@ -120,7 +120,7 @@ class TableFile:
                 os.close(descriptor)
         except OSError as error:
             raise self._unreadable(error) from None
-        except (isal_zlib.error, OverflowError):
+        except (IsalError, OverflowError):
             data = b""
         if len(data) != CHUNK or checksum(data) != chunks.checksums[number]:
             raise self.damaged(f"chunk {number} fails its checksum")

@@ -57,6 +57,7 @@ async function refresh(afterwards) {
   showAnalysis(found, state.m, (moves) => state === current && playOwn(moves));
   if (movesHadFocus) $("#moves button")?.focus({ preventScroll: true });
   afterwards?.();
+  if (state !== current) return;
   updateControls();
   showDistribution(state, turn);
 }

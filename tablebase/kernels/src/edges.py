@@ -71,7 +71,7 @@ def list_edges(slice: pointer[Slice], side: cython.int, cursor: pointer[Cursor])
 
 @cython.cfunc
 def _derive_crossings() -> cython.void:
-    numbers = {}
+    numbers: dict[int, int] = {}
     for origin in range(16):
         for target in range(16):
             crossed: Squares = BETWEEN[origin][target]

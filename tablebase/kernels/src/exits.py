@@ -39,7 +39,9 @@ class Exits:
     index: Index
     streams: list[Stream]
 
-    def __cinit__(self, index: Index, entries: Iterable[tuple[int, int, int, Stream, bool]]):
+    def __cinit__(
+        self, index: Index, entries: Iterable[tuple[int, int, int, Stream, bool]]
+    ) -> None:
         self.index = index
         self.streams = []
         given = {entry[:3]: entry[3:] for entry in entries}

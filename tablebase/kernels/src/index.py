@@ -154,7 +154,7 @@ class Index:
 
     numbering: Numbering
 
-    def __cinit__(self, counts: tuple[int, ...]):
+    def __cinit__(self, counts: tuple[int, ...]) -> None:
         layout = Layout(counts)
         numbering = address(self.numbering)
         numbering.counts = counts
@@ -188,7 +188,7 @@ class Index:
                 numbering.images[anchor] += numbering.anchor_lookup[key] == 0
                 numbering.anchor_lookup[key] |= anchor << 8 | 1 << symmetry
 
-    def __dealloc__(self):
+    def __dealloc__(self) -> None:
         free(self.numbering.anchor_lookup)
         free(self.numbering.anchors)
         free(self.numbering.images)

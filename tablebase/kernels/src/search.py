@@ -305,7 +305,7 @@ class Search:
         size_bits: cython.int,
         lookup: Callable[[bytes, bool], int | None],
         table_pieces: cython.int,
-    ):
+    ) -> None:
         if not 4 <= size_bits <= 28:
             raise ValueError("a search remembers 2**4 to 2**28 positions")
         self.context.entries = cast(pointer[Entry], calloc(1 << size_bits, sizeof(Entry)))
@@ -317,7 +317,7 @@ class Search:
         self.lookup = lookup
         self.deadline = float("inf")
 
-    def __dealloc__(self):
+    def __dealloc__(self) -> None:
         free(self.context.entries)
 
     def forced(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> bool:

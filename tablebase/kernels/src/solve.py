@@ -1,5 +1,7 @@
 """Solve slices: set up each plane from its exits and edges, then run the plies."""
 
+from typing import Any
+
 import cython
 import numpy as np
 from cython import address, cast, declare, pointer, sizeof
@@ -153,7 +155,9 @@ def solve_slices(
     slice.size = size
     tallies = declare(Tally[2])
     memset(tallies, 0, 2 * sizeof(Tally))
-    scratch, values, sizes = [], [], []
+    scratch: list[Any] = []
+    values: list[Any] = []
+    sizes: list[Any] = []
     for side in range(2):
         _equip(address(slice.halves[side]), scratch, size, _most_edges(numbering, side))
         slice.halves[side].next_values = _buffer(values, count * MOST_QUIET)
@@ -162,7 +166,7 @@ def solve_slices(
         for number in range(count // size):
             slice.first = first + number * size
             _solve_slice(address(slice), tallies)
-    results = []
+    results: list[tuple[object, object, object, bytes]] = []
     for side in range(2):
         tally = tallies + side
         histogram = np.frombuffer(cast(cython.p_char, tally.histogram)[: 256 * 8], np.uint64)

@@ -57,7 +57,7 @@ class Stream:
         read_chunk: Callable[[int], bytes],
         damaged: Callable[[str], Exception],
         meter: uint64_t[::1],
-    ):
+    ) -> None:
         if side not in (0, 1) or placements > index.numbering.placements or len(meter) != 1:
             raise ValueError("no such side, placements or meter")
         blocks: uint64_t = (placements + BLOCK - 1) // BLOCK
@@ -79,7 +79,7 @@ class Stream:
         _account(reader, 16 * blocks + UPKEEP)
         reader.owner = cast(cython.p_void, self)
 
-    def __dealloc__(self):
+    def __dealloc__(self) -> None:
         if self.reader.blocks:
             for block in range((self.reader.placements + BLOCK - 1) // BLOCK):
                 free(self.reader.blocks[block])
