@@ -37,8 +37,10 @@ $(BIN)/python:
 .venv/for-use: $(COMPILED_FROM) | $(BIN)/python
 	@echo "Installing into .venv and compiling the kernels, which takes a minute or two ..."
 	$(INSTALL) '.[plot,web]'
+	$(BIN)/python -m compileall -q tablebase cli
 	touch $@
 
 .venv/for-development: $(COMPILED_FROM) | $(BIN)/python
 	$(INSTALL) '.[test,lint]'
+	$(BIN)/python -m compileall -q tablebase cli
 	touch .venv/for-use $@

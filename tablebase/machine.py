@@ -3,12 +3,14 @@
 import os
 import resource
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
 
 _SAFE_SHARE = 0.75
+_USUAL_OPEN_FILES = 16
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -16,6 +18,11 @@ def core_count() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def spare_open_files() -> int:
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if limit == resource.RLIM_INFINITY else limit - _USUAL_OPEN_FILES
 
 
 def free_disk(folder: Path) -> int:

@@ -140,7 +140,7 @@ def test_copied_cluttered_read_only_folder_with_64_open_files(tmp_path, six_piec
 
 def test_build_into_an_odd_path_with_64_open_files(tmp_path, six_pieces):
     folder = tmp_path / "new [a] folder" / "Zoë"
-    result = run_tb("build", "--pieces", 5, "--jobs", 64, "--tables", folder, shell="ulimit -n 64")
+    result = run_tb("build", "--jobs", 200, "--tables", folder, shell="ulimit -n 64")
     assert result.returncode == 0, result.stderr
-    assert len(Tablebase(folder).materials()) == 84
+    assert len(Tablebase(folder).materials()) == 246
     assert same_tables(folder, six_pieces)

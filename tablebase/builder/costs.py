@@ -9,15 +9,15 @@ BASE_MEMORY = 96 * 2**20  # Python and its libraries
 _BATCH_PLACEMENTS = 2**15  # enough to hide the cost of a call, few enough to share out
 
 _QUIET_SHARE = 0.25  # of a plane's possible positions
-_FILE_BYTES_PER_VALUE = 0.4
+_FILE_BYTES_PER_VALUE = 0.48
 _EMPTY_FILE_BYTES = 8000
 _PLANE_BYTES = 92  # its two sets, its node and its wake-up calls
 _EDGE_BYTES = 5
 _MOVES_PER_PIECE = 3.5
 _HUGE_PAGE_WASTE = 24 * 2**20
 _SECONDS_PER_TABLE = 0.008
-_SECONDS_PER_PLANE = 1.8e-6
-_PORTABLE_SLOWDOWN = 2.0
+_SECONDS_PER_PLANE_AND_PIECE = 0.44e-6
+_PORTABLE_SLOWDOWN = 1.8
 
 
 class Cost(NamedTuple):
@@ -35,7 +35,8 @@ def batch_size(table: Material) -> int:
 
 def cost_of(table: Material, kernel: str) -> Cost:
     planes = 2 * layout_of(table).placements
-    solving = planes * _SECONDS_PER_PLANE * (1 if kernel == "avx2" else _PORTABLE_SLOWDOWN)
+    slowdown = 1 if kernel == "avx2" else _PORTABLE_SLOWDOWN
+    solving = planes * table.pieces * _SECONDS_PER_PLANE_AND_PIECE * slowdown
     disk = _EMPTY_FILE_BYTES + planes * _values_per_plane(table) * _FILE_BYTES_PER_VALUE
     return Cost(_SECONDS_PER_TABLE + solving, round(disk), round(_batch_memory(table)))
 

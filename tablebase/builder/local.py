@@ -9,9 +9,14 @@ from graphlib import TopologicalSorter
 
 from ..game.material import Material
 from ..kernels.layout import layout_of
+from ..machine import spare_open_files
 from ..store.shelf import Shelf
 from .plan import Plan
 from .table import Solved, build_table
+
+# Small tables wait on their files for much of their time. Large ones would crowd the cache.
+_SMALL_SECONDS = 0.25
+_MORE_IF_SMALL = 4
 
 
 class _Budget:
@@ -44,9 +49,12 @@ class LocalBuild:
         self._budget = _Budget(plan.batch_memory(memory))
         self._shelf = Shelf(plan.folder, plan.cache_bytes(memory))
         self._stop = bytearray(1)
-        # One more than there are solvers, so that none waits while a result is being written.
+        # Each writer and each solver has a file open.
+        jobs = max(1, min(jobs, (spare_open_files() - _MORE_IF_SMALL) // 2))
+        # More than there are solvers, so that none waits while a result is being written.
         self._at_once = jobs + 1 if jobs > 1 else 1
-        self._writers = ThreadPoolExecutor(self._at_once)
+        self._small_at_once = jobs + _MORE_IF_SMALL if jobs > 1 else 1
+        self._writers = ThreadPoolExecutor(self._small_at_once)
         self._solvers = ThreadPoolExecutor(jobs)
 
     def run(self) -> None:
@@ -66,7 +74,9 @@ class LocalBuild:
         while graph.is_active():
             ready = sorted([*ready, *graph.get_ready()], key=urgency.__getitem__, reverse=True)
             for table in list(ready):
-                if len(running) < self._at_once and self._budget.take(costs[table].memory):
+                is_small = costs[table].seconds < _SMALL_SECONDS
+                room = self._small_at_once if is_small else self._at_once
+                if len(running) < room and self._budget.take(costs[table].memory):
                     ready.remove(table)
                     solve_all = partial(self._solve_all, table)
                     task = self._writers.submit(

@@ -44,8 +44,11 @@ def deflate(chunk: bytes) -> bytes:
 
 
 def inflate(deflated: bytes) -> bytes:
-    """Undo HDF5's gzip filter, but never into more than one chunk."""
-    return isal_zlib.decompressobj().decompress(deflated, CHUNK)
+    """Undo HDF5's gzip filter, but never into more than one chunk. Nonsense gives no bytes."""
+    try:
+        return isal_zlib.decompressobj().decompress(deflated, CHUNK)
+    except isal_zlib.error:  # type: ignore[misc]  # its stub calls this class an instance
+        return b""
 
 
 @cache

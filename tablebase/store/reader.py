@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from h5py import h5a, h5d, h5f, h5p, h5s
-from isal.igzip_lib import IsalError
 from numpy.typing import NDArray
 
 from ..errors import DamagedTableError, NewerFormatError, TablebaseError
@@ -120,7 +119,7 @@ class TableFile:
                 os.close(descriptor)
         except OSError as error:
             raise self._unreadable(error) from None
-        except (IsalError, OverflowError):
+        except OverflowError:  # an offset beyond any file
             data = b""
         if len(data) != CHUNK or checksum(data) != chunks.checksums[number]:
             raise self.damaged(f"chunk {number} fails its checksum")
