@@ -14,8 +14,8 @@ from distributed.comm import CommClosedError
 from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
+from ..store.draft import partial_path
 from ..store.shelf import Shelf
-from ..store.writer import partial_path
 from ..units import format_size
 from .costs import BASE_MEMORY
 from .plan import Plan

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..store.writer import clear_partial_files
+from ..store.draft import clear_partial_files
 
 _NAME = ".tb-build.lock"
 _HELD = {errno.EAGAIN, errno.EACCES}

@@ -12,8 +12,8 @@ from ..folder import Folder, built_tables, find_folder, table_path
 from ..game.material import QUICK_PIECES, Material, parse_materials, tables_up_to
 from ..machine import core_count, default_memory
 from ..progress import progress_bar
+from ..store.draft import partial_files
 from ..store.reader import TableFile
-from ..store.writer import partial_files
 from ..units import parse_size
 from .local import LocalBuild
 from .lock import has_leftovers, try_lock

@@ -1,9 +1,8 @@
-"""Write a table front to back under a temporary name, so that it is whole or absent."""
+"""Write a table front to back, as its slices are solved."""
 
-import io
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +14,9 @@ from numpy.typing import NDArray
 from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
+from ..kernels.layout import layout_of
 from ..kernels.planes import kernels
+from .draft import Draft
 from .format import (
     BLOCK,
     CHUNK,
@@ -31,23 +32,8 @@ from .format import (
 )
 from .reader import Summary
 
-_PARTIAL = ".tb-partial"
-_BUFFER_BYTES = 2**16
+_SMALL_PLACEMENTS = 2**16  # a file of about a megabyte
 _RECENT_CHUNKS = 128  # kept as they are, since the next wave reads them
-
-
-def partial_path(folder: Path, name: object) -> Path:
-    return folder / f".{name}.{os.urandom(8).hex()}{_PARTIAL}"
-
-
-def clear_partial_files(folder: Path) -> None:
-    """Delete what killed builds left. Only the holder of the folder's lock may call this."""
-    for path in partial_files(folder):
-        path.unlink(missing_ok=True)
-
-
-def partial_files(folder: Path) -> list[Path]:
-    return list(folder.glob(f".*{_PARTIAL}"))
 
 
 def _settings(kind: h5p.PropClassID) -> Any:
@@ -64,11 +50,11 @@ _VALUES_SETTINGS.set_chunk((CHUNK,))
 _VALUES_SETTINGS.set_deflate(1)
 
 
-def _create_file(target: io.BufferedRandom) -> h5f.FileID:
+def _create_file(draft: Draft) -> h5f.FileID:
     access = h5p.create(h5p.FILE_ACCESS)
     access.set_libver_bounds(h5f.LIBVER_V110, h5f.LIBVER_V110)  # checksums HDF5's own records
-    access.set_fileobj_driver(h5fd.fileobj_driver, target)
-    return h5f.create(os.fsencode(target.name), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
+    access.set_fileobj_driver(h5fd.fileobj_driver, draft.target)
+    return h5f.create(os.fsencode(draft.path), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
 
 
 def _write_dataset(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
@@ -81,33 +67,6 @@ def _write_dataset(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
 def _write_attribute(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
     kind, space = hdf5_type(values.dtype), h5s.create_simple(values.shape)
     h5a.create(file, name.encode(), kind, space).write(values, kind)
-
-
-class _PatientFile(io.FileIO):
-    """Keeps a failed write for later. HDF5 cannot close a file after one, and may then crash."""
-
-    failure: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        rest = memoryview(data)
-        size = len(rest)
-        try:
-            while rest:
-                rest = rest[super().write(rest) :]
-        except OSError as error:
-            self.failure = self.failure or error
-        return size
-
-    def truncate(self, size: int | None = None) -> int:
-        try:
-            return super().truncate(size)
-        except OSError as error:
-            self.failure = self.failure or error
-            return 0
-
-    def raise_failure(self) -> None:
-        if self.failure:
-            raise self.failure
 
 
 class _SideWriter:
@@ -177,15 +136,13 @@ class TableWriter:
 
     def __init__(self, folder: Path, material: Material) -> None:
         self._material = material
-        self._final_path = table_path(folder, material)
-        self._path = partial_path(folder, material)
+        self._path = table_path(folder, material)
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
-            cleanup.callback(self._path.unlink, missing_ok=True)
-            self._raw = cleanup.enter_context(_PatientFile(self._path, "x+"))
-            self._buffered = cleanup.enter_context(io.BufferedRandom(self._raw, _BUFFER_BYTES))
-            self._file = _create_file(self._buffered)
+            small = layout_of(self._material).placements <= _SMALL_PLACEMENTS
+            self._draft = cleanup.enter_context(closing(Draft(self._path, small=small)))
+            self._file = _create_file(self._draft)
             self._sides: list[_SideWriter] = []
             cleanup.callback(self._close_hdf5)
             self._sides += [_SideWriter(self._file, name) for name in SIDES]
@@ -202,7 +159,7 @@ class TableWriter:
 
     def append(self, side: int, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> None:
         self._sides[side].append(values, plane_sizes)
-        self._raw.raise_failure()
+        self._draft.raise_failure()
 
     @property
     def is_in_memory(self) -> bool:
@@ -244,7 +201,4 @@ class TableWriter:
         for name, value in attributes.items():
             _write_attribute(self._file, name, value)
         self._close_hdf5()
-        self._buffered.flush()
-        self._raw.raise_failure()
-        os.fsync(self._raw.fileno())
-        self._path.replace(self._final_path)
+        self._draft.publish()

@@ -1,0 +1,70 @@
+"""Files that are written under a temporary name, so that they are whole or absent."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+_PARTIAL = ".tb-partial"
+
+
+def partial_path(folder: Path, name: object) -> Path:
+    return folder / f".{name}.{os.urandom(8).hex()}{_PARTIAL}"
+
+
+def clear_partial_files(folder: Path) -> None:
+    """Delete what killed builds left. Only the holder of the folder's lock may call this."""
+    for path in partial_files(folder):
+        path.unlink(missing_ok=True)
+
+
+def partial_files(folder: Path) -> list[Path]:
+    return list(folder.glob(f".*{_PARTIAL}"))
+
+
+class _PatientFile(io.FileIO):
+    """Keeps a failed write for later. HDF5 cannot close a file after one, and may then crash."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data)
+        size = len(rest)
+        try:
+            while rest:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.failure = self.failure or error
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.failure = self.failure or error
+            return 0
+
+
+class Draft:
+    """A file in the making. A small one is put together in memory, which saves system calls."""
+
+    def __init__(self, path: Path, *, small: bool) -> None:
+        self._final_path = path
+        self.path = partial_path(path.parent, path.stem)
+        self._disk = _PatientFile(self.path, "x+")
+        self.target = io.BytesIO() if small else self._disk
+
+    def raise_failure(self) -> None:
+        if self._disk.failure:
+            raise self._disk.failure
+
+    def publish(self) -> None:
+        if isinstance(self.target, io.BytesIO):
+            self._disk.write(self.target.getvalue())
+        self.raise_failure()
+        os.fsync(self._disk.fileno())
+        self.path.replace(self._final_path)
+
+    def close(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self._disk.close()
