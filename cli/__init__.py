@@ -1,6 +1,8 @@
 """The `tb` command: one thin module for each subcommand, loaded only when it runs."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from importlib import import_module
@@ -81,3 +83,6 @@ def main() -> None:
     """
     # NumPy's linear algebra is never used, but its threads would cost time and address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Commands make many objects and few cycles, so looking for those is mostly wasted time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

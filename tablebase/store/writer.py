@@ -1,6 +1,7 @@
 """Write a table front to back, as its slices are solved."""
 
 import os
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
@@ -16,6 +17,7 @@ from ..folder import table_path
 from ..game.material import Material
 from ..kernels.layout import layout_of
 from ..kernels.planes import kernels
+from ..machine import core_count
 from .draft import Draft
 from .format import (
     BLOCK,
@@ -34,6 +36,8 @@ from .reader import Summary
 
 _SMALL_PLACEMENTS = 2**16  # a file of about a megabyte
 _RECENT_CHUNKS = 128  # kept as they are, since the next wave reads them
+# Writing is a third of the work. More threads at it would only pass the GIL back and forth.
+_WRITING = threading.Semaphore(max(1, core_count() // 2))
 
 
 def _settings(kind: h5p.PropClassID) -> Any:
@@ -158,7 +162,8 @@ class TableWriter:
                 handle.close()
 
     def append(self, side: int, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> None:
-        self._sides[side].append(values, plane_sizes)
+        with _WRITING:
+            self._sides[side].append(values, plane_sizes)
         self._draft.raise_failure()
 
     @property
@@ -182,6 +187,11 @@ class TableWriter:
         ]
 
     def publish(self, summary: Summary) -> None:
+        with _WRITING:
+            self._finish(summary)
+        self._draft.publish()
+
+    def _finish(self, summary: Summary) -> None:
         for side in self._sides:
             side.finish()
         block_sizes = np.array([side.block_sizes() for side in self._sides], "<u2")
@@ -201,4 +211,3 @@ class TableWriter:
         for name, value in attributes.items():
             _write_attribute(self._file, name, value)
         self._close_hdf5()
-        self._draft.publish()
