@@ -178,6 +178,8 @@ def test_phone_fits_and_takes_taps_in_the_dark(visit):
     expect(page.locator("body")).to_have_css("background-color", "rgb(23, 26, 24)")
     page.tap("#theme")
     expect(page.locator("body")).to_have_css("background-color", "rgb(243, 242, 236)")
+    page.get_by_role("link", name="Tables").tap()
+    expect(page.locator("tbody a").first).to_be_in_viewport(ratio=1)
 
 
 def test_tables_sort_and_link_to_their_longest_wins(visit):
