@@ -84,7 +84,7 @@ def test_write_that_fails_halfway_is_a_clear_error(tmp_path, six_pieces):
 
 def test_write_that_fails_halfway_through_a_large_table_is_a_clear_error(copy_of, six_pieces):
     """Unlike the small ones, this table goes to the disk while it is still being solved."""
-    folder = copy_of(["QRBvQRB", "QRNvQRB", "QBNvQRB", "QRBNvQR", "QRBNvQB"])
+    folder = copy_of("QRBvQRB QRNvQRB QBNvQRB QRBNvQR QRBNvQB")
     before = sorted(folder.iterdir())
     result = run_tb("build", "QRBNvQRB", "--tables", folder, shell="ulimit -f 300")
     assert result.returncode == 1
