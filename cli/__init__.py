@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from tablebase.errors import InputError, TablebaseError
+from tablebase.headroom import require_headroom
 
 COMMANDS = ("build", "query", "probe", "find", "stats", "list", "verify", "serve", "marbles")
 _EXTRAS = {
@@ -20,6 +21,7 @@ _EXTRAS = {
     "flask": "web",
     "waitress": "web",
 }
+_ROOM_FOR_LIBRARIES = 110 * 2**20  # NumPy and HDF5 end the process if they cannot start
 _OUT_OF_MEMORY = "out of memory. Finished tables are kept; free some, or lower --jobs or --memory."
 _SIGNS_OF_NO_MEMORY = ("failed to map segment", "cannot allocate memory", "can't start new thread")
 
@@ -68,7 +70,8 @@ class _Commands(click.Group):
         except (ImportError, RuntimeError) as error:
             if extra := _EXTRAS.get(str(getattr(error, "name", "")).partition(".")[0]):
                 _fail(f"this needs the extra `{extra}`: in a clone, run `pip install '.[{extra}]'`")
-            if any(sign in str(error).lower() for sign in _SIGNS_OF_NO_MEMORY):
+            causes = f"{error} {error.__context__}".lower()  # NumPy wraps a failed import
+            if any(sign in causes for sign in _SIGNS_OF_NO_MEMORY):
                 _fail(_OUT_OF_MEMORY)
             raise
 
@@ -81,6 +84,8 @@ def main() -> None:
     Start with `tb build`, which solves every position of up to six pieces in seconds. All
     distances count plies: each side's turn is one.
     """
+    if click.get_current_context().invoked_subcommand not in {"query", "marbles"}:
+        require_headroom(_ROOM_FOR_LIBRARIES)
     # NumPy's linear algebra is never used, but its threads would cost time and address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Commands make many objects and few cycles, so looking for those is mostly wasted time.

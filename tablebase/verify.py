@@ -19,6 +19,7 @@ from .game.board import BLACK, WHITE
 from .game.fen import format_fen
 from .game.material import Material
 from .game.position import Position, board_of, material_in
+from .headroom import share_one_heap_if_limited
 from .kernels.layout import exits_of, layout_of
 from .kernels.planes import kernels
 from .progress import progress_bar
@@ -40,6 +41,7 @@ def verify_tables(
     folder: Path, tables: list[Material], *, quick: bool, jobs: int, progress: bool
 ) -> dict[Material, str]:
     """Return what is wrong with each table that is bad, or that could not be proven."""
+    share_one_heap_if_limited()
     work = sum(layout_of(table).placements for table in tables)
     with progress_bar("Verifying", work, progress) as advance, ThreadPoolExecutor(jobs) as pool:
         check = _Check(folder, quick, advance)

@@ -104,7 +104,7 @@ def test_unwritable_folder_is_a_clear_error_but_can_be_read(copy_of, six_pieces,
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
-@pytest.mark.parametrize("megabytes", [60, 110, 150, 190, 260, 400])
+@pytest.mark.parametrize("megabytes", [60, 80, 110, 150, 190, 260, 400])
 def test_running_out_of_memory_is_a_clear_error(copy_of, six_pieces, megabytes):
     """--memory promises more than there is, so the build is not refused: it really runs out."""
     folder = copy_of("QRvQN")
@@ -115,6 +115,26 @@ def test_running_out_of_memory_is_a_clear_error(copy_of, six_pieces, megabytes):
     assert "out of memory" in result.stderr
     assert before.items() <= digests(folder).items()
     assert run_tb("verify", "--quick", "--tables", folder).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+def test_no_address_limit_crashes_hdf5(tmp_path):
+    """HDF5's own allocations fail only under about one limit in ten, so try many."""
+    for megabytes in range(135, 255, 4):
+        limit = f"ulimit -v {1024 * megabytes}"
+        folder = tmp_path / str(megabytes)
+        result = run_tb("build", "QRBNvQRBN", "--memory", "8G", "--tables", folder, shell=limit)
+        assert result.returncode == 1, megabytes
+        assert result.stderr.startswith("Error: out of memory"), megabytes
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@pytest.mark.parametrize("megabytes", [300, 360, 420])
+def test_build_that_fits_an_address_limit_succeeds(tmp_path, six_pieces, megabytes):
+    limit = f"ulimit -v {1024 * megabytes}"
+    result = run_tb("build", "QRBvQRN", "--jobs", 2, "--tables", tmp_path, shell=limit)
+    assert result.returncode == 0, result.stderr
+    assert same_tables(tmp_path, six_pieces)
 
 
 def test_two_builds_both_succeed_while_queries_stay_right(tb, tmp_path, six_pieces):

@@ -113,5 +113,5 @@ def test_search_alone_loads_neither_numpy_nor_h5py():
         "import sys, tablebase_cli; tablebase_cli.main(sys.argv[1:], standalone_mode=False);"
         "print(sorted({'numpy', 'h5py', 'click'} & set(sys.modules)))"
     )
-    command = [sys.executable, "-c", script, "query", GAMES / "crowded.txt"]
+    command = [sys.executable, "-P", "-c", script, "query", GAMES / "crowded.txt"]
     assert subprocess.check_output(command, text=True).endswith("\n['click']\n")

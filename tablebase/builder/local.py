@@ -8,6 +8,7 @@ from functools import partial
 from graphlib import TopologicalSorter
 
 from ..game.material import Material
+from ..headroom import share_one_heap_if_limited
 from ..kernels.layout import layout_of
 from ..machine import spare_open_files
 from ..store.shelf import Shelf
@@ -58,6 +59,7 @@ class LocalBuild:
         self._solvers = ThreadPoolExecutor(jobs)
 
     def run(self) -> None:
+        share_one_heap_if_limited()
         try:
             self._start_tables_as_they_become_ready()
         finally:

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from ..errors import DamagedTableError, NewerFormatError, TablebaseError
 from ..folder import build_command, missing_tables, table_path
 from ..game.material import Material
+from ..headroom import require_headroom
 from ..kernels.layout import layout_of
 from ..kernels.planes import kernels
 from .format import (
@@ -127,6 +128,7 @@ class TableFile:
 
     @contextmanager
     def _opened(self) -> Iterator[h5f.FileID]:
+        require_headroom()
         try:
             file = h5f.open(os.fsencode(self.path), h5f.ACC_RDONLY, _ACCESS)
             try:

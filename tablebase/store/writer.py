@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
+from ..headroom import require_headroom, reserve
 from ..kernels.layout import layout_of
 from ..kernels.planes import kernels
 from ..machine import core_count
@@ -35,6 +36,7 @@ from .format import (
 from .reader import Summary
 
 _SMALL_PLACEMENTS = 2**16  # a file of about a megabyte
+_ROOM_TO_CLOSE = 2 * 2**20
 _RECENT_CHUNKS = 128  # kept as they are, since the next wave reads them
 # Writing is a third of the work. More threads at it would only pass the GIL back and forth.
 _WRITING = threading.Semaphore(max(1, core_count() // 2))
@@ -93,6 +95,7 @@ class _SideWriter:
         self._block_sizes.append(sizes[:whole].reshape(-1, BLOCK).sum(axis=1, dtype=np.uint16))
         self._open_block = sizes[whole:].copy()
 
+        require_headroom()
         self.dataset.set_extent((CHUNK * len(self.checksums) + len(self._tail) + len(values),))
         rest = values.data
         while len(rest) >= (wanted := CHUNK - len(self._tail)):
@@ -105,6 +108,7 @@ class _SideWriter:
             self._write_chunk(self._tail.ljust(CHUNK, b"\0"))
 
     def _write_chunk(self, chunk: bytes) -> None:
+        require_headroom()
         self.dataset.write_direct_chunk((CHUNK * len(self.checksums),), deflate(chunk))
         self._recent[len(self.checksums)] = chunk
         self._recent.pop(len(self.checksums) - _RECENT_CHUNKS, None)
@@ -123,6 +127,7 @@ class _SideWriter:
                 return tail
             if recent := self._recent.get(number):
                 return recent
+            require_headroom()
             chunk = inflate(self.dataset.read_direct_chunk((CHUNK * number,))[1])
             if checksum(chunk) != self.checksums[number]:
                 raise _changed_on_disk(f"chunk {number} fails its checksum")
@@ -146,6 +151,9 @@ class TableWriter:
         with ExitStack() as cleanup:
             small = layout_of(self._material).placements <= _SMALL_PLACEMENTS
             self._draft = cleanup.enter_context(closing(Draft(self._path, small=small)))
+            # The file has to be closed also when memory has run out.
+            self._room_to_close = cleanup.enter_context(reserve(_ROOM_TO_CLOSE))
+            require_headroom()
             self._file = _create_file(self._draft)
             self._sides: list[_SideWriter] = []
             cleanup.callback(self._close_hdf5)
@@ -157,6 +165,7 @@ class TableWriter:
         self._cleanup.close()
 
     def _close_hdf5(self) -> None:
+        self._room_to_close.close()
         for handle in (*(side.dataset for side in self._sides), self._file):
             if handle.valid:
                 handle.close()
@@ -196,6 +205,7 @@ class TableWriter:
             side.finish()
         block_sizes = np.array([side.block_sizes() for side in self._sides], "<u2")
         checksums = np.array([crc for side in self._sides for crc in side.checksums], "<u4")
+        require_headroom()
         _write_dataset(self._file, "block_sizes", block_sizes)
         _write_dataset(self._file, "chunk_checksums", checksums)
         # Only fixed-length strings: HDF5 keeps the others outside its checksums.
