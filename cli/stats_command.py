@@ -90,8 +90,8 @@ def _series(survey: "Survey") -> tuple[str, dict[str, "Distribution"]]:
 def _print_report(survey: "Survey", series: dict[str, "Distribution"], by: str) -> None:
     from tablebase.stats import PROBLEM_LIMITS
 
-    single = len(survey.white_to_move) == 1
-    rows = series if single or len(series) == 1 else {**series, "all": survey.total()}
+    single, total = len(survey.white_to_move) == 1, survey.total()
+    rows = series if single or len(series) == 1 else {**series, "all": total}
     if by == "material" and not single:
         _print_tables(survey)
     else:
@@ -107,7 +107,7 @@ def _print_report(survey: "Survey", series: dict[str, "Distribution"], by: str) 
     ]
     print_columns([["", *(f"m = {m}" for m in PROBLEM_LIMITS)], *shares], "<>>>>>>")
 
-    for label, part in (series if single else {"White to move": survey.total()}).items():
+    for label, part in (series if single else {"White to move": total}).items():
         print(f"\nWins by length, {label} (bars on a log scale)")
         _print_histogram(part)
 

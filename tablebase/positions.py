@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .game.material import Material
-from .kernels.layout import SYMMETRIES, Anchor, layout_of
+from .kernels.layout import SYMMETRIES, Anchor, layout_of, split
 from .kernels.planes import kernels
 from .store.shelf import Shelf
 
@@ -20,12 +20,11 @@ _RANKS_FLIPPED = np.array(SYMMETRIES[2])
 def runs_of(material: Material) -> list[Run]:
     """Split a table into short runs of placements that share an anchor."""
     layout = layout_of(material.table())
+    by_anchor = split(range(layout.placements), layout.per_anchor)
     return [
-        (anchor, range(first, min(first + _RUN_PLACEMENTS, (number + 1) * layout.per_anchor)))
-        for number, anchor in enumerate(layout.anchors)
-        for first in range(
-            number * layout.per_anchor, (number + 1) * layout.per_anchor, _RUN_PLACEMENTS
-        )
+        (anchor, run)
+        for anchor, placements in zip(layout.anchors, by_anchor, strict=True)
+        for run in split(placements, _RUN_PLACEMENTS)
     ]
 
 

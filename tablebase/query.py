@@ -17,7 +17,7 @@ from .game.game_file import Games
 from .game.material import QUICK_PIECES
 from .game.position import Move, Position
 from .kernels._search import short_distances
-from .search import SHORT_PLIES, Inquiry, Leaves, Searcher
+from .search import SHORT_PLIES, Inquiry, Leaves, Searcher, distance_in
 
 if TYPE_CHECKING:
     from .probe import Tablebase
@@ -116,7 +116,7 @@ class Query:
             limits.append(self._depth(number))
         for number, plies in zip(numbers, short_distances(boards, limits), strict=True):
             if plies:
-                self._distances[number] = plies if plies % 2 else -plies
+                self._distances[number] = distance_in(plies)
 
     def _depth(self, number: int) -> int:
         """White wins only on odd plies, so a last even one matters only for the distance."""

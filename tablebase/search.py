@@ -17,6 +17,11 @@ _REMEMBERED_BITS = 22  # 2**22 positions, in 64 MB
 _FIRST_DRAW_PROOF = 8
 
 
+def distance_in(plies: int) -> int:
+    """The distance of a capture on that ply: odd ones are the mover's, even ones the opponent's."""
+    return plies if plies % 2 else -plies
+
+
 def distance_before(distance: int) -> int:
     """Turn the distance after a move into the mover's own, which counts that move."""
     return 0 if distance == 0 else 1 - distance if distance < 0 else -1 - distance
@@ -116,7 +121,7 @@ class Inquiry:
         search = self._searcher.to_depth(plies)
         if not self._ruled_out[plies % 2]:
             if search.forced(*self._root, plies):
-                self.distance = plies if plies % 2 else -plies
+                self.distance = distance_in(plies)
                 return
             if plies >= _FIRST_DRAW_PROOF:
                 self._ruled_out[plies % 2] = search.never_forced(*self._root, plies)

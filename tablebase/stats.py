@@ -10,6 +10,7 @@ from typing import Any
 from .game.board import BLACK, WHITE
 from .game.material import Material
 from .game.position import Position
+from .search import distance_in
 from .store.reader import TableFile
 
 PROBLEM_LIMITS = range(1, 7)  # the values of m that the problem allows
@@ -63,7 +64,7 @@ def _stored_distributions(folder: Path, table: Material) -> list[Distribution]:
     summary = TableFile(folder, table).summary()
     sides = []
     for counts, fen in zip(summary.histogram.tolist(), summary.longest_wins, strict=True):
-        by_distance = {plies if plies % 2 else -plies: n for plies, n in enumerate(counts) if n}
+        by_distance = {distance_in(plies): n for plies, n in enumerate(counts) if n}
         sides.append(Distribution(dict(sorted(by_distance.items())), Position.from_fen(fen)))
     return sides
 

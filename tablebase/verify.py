@@ -20,7 +20,7 @@ from .game.fen import format_fen
 from .game.material import Material
 from .game.position import Position, board_of, material_in
 from .headroom import share_one_heap_if_limited
-from .kernels.layout import exits_of, layout_of
+from .kernels.layout import exits_of, layout_of, split
 from .kernels.planes import kernels
 from .progress import progress_bar
 from .store.reader import TableFile
@@ -81,8 +81,8 @@ class _Check:
         if self._quick:
             starts = random.Random(str(table)).choices(placements, k=_SAMPLES)
             return [[placements[start : start + _SAMPLE_PLACEMENTS] for start in starts]]
-        tasks = _split(placements, _TASK_PLACEMENTS)
-        return [_split(task, _STEP_PLACEMENTS) for task in tasks]
+        tasks = split(placements, _TASK_PLACEMENTS)
+        return [split(task, _STEP_PLACEMENTS) for task in tasks]
 
     def values(self, table: Material, steps: list[range]) -> None:
         for step in steps:
@@ -147,7 +147,3 @@ class _Check:
             return f"{table} could not be checked: it leads to {', '.join(suspects)}, which failed."
         command = build_command(self._folder, table)
         return f"{path} is wrong: {self._wrong[table]}. Delete it, run {command} and verify again."
-
-
-def _split(placements: range, size: int) -> list[range]:
-    return [placements[start : start + size] for start in range(0, len(placements), size)]

@@ -20,6 +20,9 @@ from support import (
 from tablebase import Tablebase
 
 SPARSE = GAMES / "sparse.txt"
+needs_address_limit = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux enforces ulimit -v"
+)
 
 
 def count_tables(folder):
@@ -103,7 +106,7 @@ def test_unwritable_folder_is_a_clear_error_but_can_be_read(copy_of, six_pieces,
     assert run_tb("build", "QRvQN", "--tables", folder, shell=unprivileged).returncode == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@needs_address_limit
 @pytest.mark.parametrize("megabytes", [60, 80, 110, 150, 190, 260, 400])
 def test_running_out_of_memory_is_a_clear_error(copy_of, six_pieces, megabytes):
     """--memory promises more than there is, so the build is not refused: it really runs out."""
@@ -117,7 +120,7 @@ def test_running_out_of_memory_is_a_clear_error(copy_of, six_pieces, megabytes):
     assert run_tb("verify", "--quick", "--tables", folder).returncode == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@needs_address_limit
 def test_no_address_limit_crashes_hdf5(tmp_path):
     """HDF5's own allocations fail only under about one limit in ten, so try many."""
     for megabytes in range(135, 255, 4):
@@ -128,7 +131,7 @@ def test_no_address_limit_crashes_hdf5(tmp_path):
         assert result.stderr.startswith("Error: out of memory"), megabytes
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@needs_address_limit
 @pytest.mark.parametrize("megabytes", [300, 360, 420])
 def test_build_that_fits_an_address_limit_succeeds(tmp_path, six_pieces, megabytes):
     limit = f"ulimit -v {1024 * megabytes}"

@@ -11,7 +11,7 @@ from ..errors import BuildError
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
-from ..kernels.layout import layout_of
+from ..kernels.layout import layout_of, split
 from ..kernels.planes import kernels
 from ..store.format import StreamMaker
 from ..store.reader import Summary
@@ -35,7 +35,7 @@ def build_table(table: Material, shelf: Shelf, stop: bytearray, solve_all: Solve
             tally = _Tally()
             for wave in layout_of(table).waves():
                 solve = partial(_solve_batch, table, shelf, writer.stream_makers(), stop)
-                for solved in solve_all(solve, _batches(table, wave)):
+                for solved in solve_all(solve, split(wave, batch_size(table))):
                     for side, (values, plane_sizes, histogram, longest_win) in enumerate(solved):
                         writer.append(side, values, plane_sizes)
                         tally.add(side, histogram, longest_win)
@@ -48,11 +48,6 @@ def build_table(table: Material, shelf: Shelf, stop: bytearray, solve_all: Solve
         ) from None
     except OverflowError as error:
         raise BuildError(f"{table} does not fit the table format: {error}") from None
-
-
-def _batches(table: Material, wave: range) -> list[range]:
-    size = batch_size(table)
-    return [wave[start : start + size] for start in range(0, len(wave), size)]
 
 
 def _solve_batch(

@@ -142,3 +142,8 @@ def exits_of(material: Material) -> list[tuple[bool, int, int, Material]]:
         for promoted, promotion in enumerate([*KINDS, ""])
         if promotion != "P" and (child := material.after(mover, taken, promotion))
     ]
+
+
+def split(placements: range, size: int) -> list[range]:
+    """Cut placements into runs of `size`, the last one maybe shorter."""
+    return [placements[start : start + size] for start in range(0, len(placements), size)]

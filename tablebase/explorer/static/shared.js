@@ -40,5 +40,4 @@ export async function startPage() {
   const folder = await ask("folder").catch(() => ({ materials: [], build_command: "tb build" }));
   $("#no-tables code").textContent = folder.build_command;
   $("#no-tables").hidden = folder.materials.length > 0;
-  return folder;
 }
