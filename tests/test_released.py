@@ -1,0 +1,69 @@
+"""Programs written against a release keep working. Each file in released/ records one."""
+
+import json
+import pickle
+
+import pytest
+import surface
+from support import ROOT
+
+RELEASES = sorted((ROOT / "tests" / "released").glob("*.json"))
+
+
+@pytest.fixture(scope="module")
+def today():
+    return surface.describe()
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
+def released(request):
+    return json.loads(request.param.read_text())
+
+
+def takes_the_same_calls(old, new):
+    """Positional parameters keep their places. Any new one is optional."""
+    positional = [parameter for parameter in old if parameter[1] != "KEYWORD_ONLY"]
+    return (
+        new[: len(positional)] == positional
+        and all(parameter in new for parameter in old)
+        and all(parameter in old or parameter[2] is not None for parameter in new)
+    )
+
+
+def broken(old, new):
+    def holds(fact, now):
+        is_signature = isinstance(fact, list) and isinstance(now, list)
+        return takes_the_same_calls(fact, now) if is_signature else fact == now
+
+    return [name for name, fact in old.items() if name not in new or not holds(fact, new[name])]
+
+
+@pytest.mark.parametrize("part", ["names", "options", "routes"])
+def test_nothing_released_is_removed_or_changed(released, today, part):
+    assert broken(released[part], today[part]) == []
+
+
+def test_output_for_programs_has_exactly_the_released_fields(released, today):
+    assert {name: today["outputs"][name] for name in released["outputs"]} == released["outputs"]
+
+
+def test_released_pickles_load(released):
+    for data in released["pickles"]:
+        assert pickle.loads(bytes.fromhex(data)) == surface.values_to_pickle()
+
+
+@pytest.mark.parametrize(
+    ("changed", "passes"),
+    [
+        (lambda a, b=1, *, c=2, d=3: None, True),
+        (lambda a, b=1, d=3, *, c=2: None, True),
+        (lambda a, b=1, *, c=2, d: None, False),
+        (lambda a, d=3, b=1, *, c=2: None, False),
+        (lambda a, b=5, *, c=2: None, False),
+        (lambda z, b=1, *, c=2: None, False),
+        (lambda a, b=1: None, False),
+    ],
+)
+def test_signature_may_only_gain_optional_parameters(changed, passes):
+    old = {"f": surface.parameters(lambda a, b=1, *, c=2: None)}
+    assert broken(old, {"f": surface.parameters(changed)}) == ([] if passes else ["f"])
