@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
-COMPILED_FROM := pyproject.toml setup.py $(wildcard tablebase/kernels/src/*.*)
+COMPILED_FROM := pyproject.toml setup.py $(wildcard tablebase/kernels/src/*.* tablebase/kernels/src/*/*.*)
 
 .PHONY: demo test lint sanitize clean
 
@@ -18,6 +18,7 @@ lint: .venv/for-development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # The kernels' tests under AddressSanitizer, UBSan and Cython's bounds checks. This needs gcc.
 sanitize: .venv/for-development

@@ -9,6 +9,7 @@ from setuptools import Extension, setup
 
 KERNELS = Path("tablebase/kernels")
 SOURCES = KERNELS / "src"
+FOLDERS = [str(SOURCES / folder) for folder in ("board", "table", "solver", "search")]
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
 QUIET = ["-Wno-psabi", "-Wno-sign-compare", "-Wno-unused"]  # all about generated code
 
@@ -22,8 +23,8 @@ def kernel(name: str, source: str, flags: list[str]) -> list[Extension]:
     extension = Extension(
         f"tablebase.kernels.{name}",
         [str(SOURCES / source)],
-        include_dirs=[str(SOURCES)],
-        depends=[str(header) for header in SOURCES.glob("*.h")],
+        include_dirs=FOLDERS,
+        depends=[str(header) for header in SOURCES.rglob("*.h")],
         extra_compile_args=[*OPTIMISATION, *QUIET, *SANITIZERS, *flags],
         extra_link_args=SANITIZERS,
     )
@@ -31,7 +32,7 @@ def kernel(name: str, source: str, flags: list[str]) -> list[Extension]:
         [extension],
         # One source becomes two modules, so each needs a folder of its own for its C.
         build_dir=f"build/cython/{name}{'-checked' if CHECKED else ''}",
-        include_path=[str(SOURCES)],
+        include_path=FOLDERS,
         compiler_directives={
             "language_level": 3,
             "infer_types": True,

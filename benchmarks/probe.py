@@ -10,8 +10,8 @@ import numpy as np
 from timing import GAMES
 
 from tablebase import WHITE, Position, Tablebase, build
-from tablebase.game.game_file import parse_games
 from tablebase.game.material import tables_up_to
+from tablebase.reading.game_file import parse_games
 
 BOARDS = 1_000_000
 CODES = {letter: code for code, letter in enumerate("PNBRQ", 1)}

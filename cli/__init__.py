@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from tablebase.errors import InputError, TablebaseError
-from tablebase.headroom import require_headroom
+from tablebase.system.headroom import require_headroom
 
 COMMANDS = ("build", "query", "probe", "find", "stats", "list", "verify", "serve", "marbles")
 _EXTRAS = {

@@ -3,9 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tablebase.folder import find_folder
-from tablebase.text import counted
-from tablebase.units import format_duration, format_size
+from tablebase.store.folder import find_folder
+from tablebase.wording import counted, format_duration, format_size
 
 from .shared import jobs_option, materials_argument, pieces_option, print_columns, tables_option
 
@@ -41,7 +40,7 @@ def command(
     so a stopped build goes on where it was.
     """
     from tablebase.builder.run import build, memory_limit, plan_build
-    from tablebase.machine import core_count
+    from tablebase.system.machine import core_count
 
     if dry_run:
         plan, _ = plan_build(materials, pieces, find_folder(tables), repair)

@@ -4,10 +4,10 @@ from itertools import islice
 import click
 
 from tablebase.errors import TablebaseError
-from tablebase.game.game_file import MAX_GAMES, format_games
 from tablebase.game.material import parse_material
 from tablebase.game.position import board_of
-from tablebase.text import counted
+from tablebase.reading.game_file import MAX_GAMES, format_games
+from tablebase.wording import counted
 
 from .shared import format_option, seconds_option, tables_option
 

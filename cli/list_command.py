@@ -4,9 +4,9 @@ from itertools import groupby
 
 import click
 
-from tablebase.folder import build_command, built_tables, find_folder, table_path
 from tablebase.game.material import tables_up_to
-from tablebase.units import format_size
+from tablebase.store.folder import build_command, built_tables, find_folder, table_path
+from tablebase.wording import format_size
 
 from .shared import print_columns, tables_option
 

@@ -1,7 +1,7 @@
 import click
 
-from tablebase.marble_file import moves_by_board
-from tablebase.text import STDIN, read_text, source_name
+from tablebase.reading.marble_file import moves_by_board
+from tablebase.reading.text import STDIN, read_text, source_name
 
 
 @click.command("marbles", short_help="Count Red's moves in the Marbles puzzle.")

@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tablebase.folder import build_command
 from tablebase.game.board import COLOUR_NAMES
 from tablebase.game.position import Position
+from tablebase.store.folder import build_command
 
 from .shared import format_option, print_columns, print_json, seconds_option, tables_option
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 import click
 
 from tablebase.errors import MissingTableError, SearchLimitError
-from tablebase.folder import find_folder
-from tablebase.game.game_file import parse_games
 from tablebase.query import Explanation, Query, quick_materials
-from tablebase.text import STDIN, counted, read_text, source_name
+from tablebase.reading.game_file import parse_games
+from tablebase.reading.text import STDIN, read_text, source_name
+from tablebase.store.folder import find_folder
+from tablebase.wording import counted
 
 from .shared import format_option, seconds_option, tables_option
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from tablebase.errors import MissingTableError
-from tablebase.folder import build_command, built_tables, missing_tables
 from tablebase.game.material import MAX_PIECES, Material, parse_materials, tables_up_to
+from tablebase.store.folder import build_command, built_tables, missing_tables
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tablebase.folder import find_folder
 from tablebase.game.board import BLACK, COLOUR_NAMES, WHITE
 from tablebase.game.material import listing_order
-from tablebase.text import counted
+from tablebase.store.folder import find_folder
+from tablebase.wording import counted
 
 from .shared import (
     chosen_materials,
@@ -20,7 +20,7 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
-    from tablebase.stats import Distribution, Survey
+    from tablebase.stats import Distribution, MaterialStats
 
 _BAR_WIDTH = 36
 
@@ -53,47 +53,48 @@ def command(
     With no argument, cover all that is built. Counts are of real positions, whatever symmetry the
     files use, and results are for the side to move.
     """
-    from tablebase.stats import Survey
+    from tablebase.stats import MaterialStats
+    from tablebase.store.cache import TableCache
 
     if plot and plot.suffix.lower() not in {".png", ".svg", ".pdf"}:
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     folder = find_folder(tables)
-    survey = Survey(folder, chosen_materials(folder, materials, pieces))
-    title, series = _series(survey)
+    stats = MaterialStats(TableCache(folder, 0), chosen_materials(folder, materials, pieces))
+    title, series = _series(stats)
     if plot:
         from tablebase.plot import plot_win_lengths
 
         plot_win_lengths(series, title, plot)
     if style == "json":
-        print_json(survey.as_dict())
+        print_json(stats.as_dict())
     elif style == "csv":
         print("material,dtq,positions")
-        for material, distribution in survey.white_to_move.items():
+        for material, distribution in stats.white_to_move.items():
             print("\n".join(f"{material},{dtq},{n}" for dtq, n in distribution.histogram.items()))
     else:
         print(title + "\n")
-        _print_report(survey, series, by)
+        _print_report(stats, series, by)
 
 
-def _series(survey: "Survey") -> tuple[str, dict[str, "Distribution"]]:
+def _series(stats: "MaterialStats") -> tuple[str, dict[str, "Distribution"]]:
     """One material is split by the side to move, and many by their piece count."""
-    if len(survey.white_to_move) == 1:
-        [material] = survey.white_to_move
+    if len(stats.white_to_move) == 1:
+        [material] = stats.white_to_move
         sides = {
-            f"{COLOUR_NAMES[t]} to move": survey.distribution(material, t) for t in (WHITE, BLACK)
+            f"{COLOUR_NAMES[t]} to move": stats.distribution(material, t) for t in (WHITE, BLACK)
         }
         return f"Win lengths in {material}", sides
-    title = f"Win lengths in {len(survey.white_to_move):,} materials, White to move"
-    return title, {f"{pieces} pieces": part for pieces, part in survey.by_pieces().items()}
+    title = f"Win lengths in {len(stats.white_to_move):,} materials, White to move"
+    return title, {f"{pieces} pieces": part for pieces, part in stats.by_pieces().items()}
 
 
-def _print_report(survey: "Survey", series: dict[str, "Distribution"], by: str) -> None:
+def _print_report(stats: "MaterialStats", series: dict[str, "Distribution"], by: str) -> None:
     from tablebase.stats import PROBLEM_LIMITS
 
-    single, total = len(survey.white_to_move) == 1, survey.total()
+    single, total = len(stats.white_to_move) == 1, stats.total()
     rows = series if single or len(series) == 1 else {**series, "all": total}
     if by == "material" and not single:
-        _print_tables(survey)
+        _print_tables(stats)
     else:
         header = ["", "Positions", "Wins", "", "Draws", "", "Losses", ""]
         print_columns(
@@ -131,7 +132,7 @@ def _results(part: "Distribution") -> list[object]:
     return cells
 
 
-def _print_tables(survey: "Survey") -> None:
+def _print_tables(stats: "MaterialStats") -> None:
     rows: list[list[object]] = [
         [
             "Table",
@@ -146,9 +147,9 @@ def _print_tables(survey: "Survey") -> None:
             "longest",
         ]
     ]
-    for table in sorted(survey.tables, key=listing_order):
+    for table in sorted(stats.tables, key=listing_order):
         rows.append([table, table.positions()])
-        for part in survey.tables[table]:
+        for part in stats.tables[table]:
             rows[-1] += [*_results(part)[2::2], part.longest_win_plies]
     print_columns(rows, "<" + 9 * ">")
     print("Each side's results are with that side to move; the longest wins are in plies.")

@@ -3,9 +3,8 @@ import time
 import click
 
 from tablebase.errors import TablebaseError
-from tablebase.folder import find_folder
-from tablebase.text import counted
-from tablebase.units import format_duration
+from tablebase.store.folder import find_folder
+from tablebase.wording import counted, format_duration
 
 from .shared import chosen_materials, jobs_option, materials_argument, pieces_option, tables_option
 
@@ -28,7 +27,7 @@ def command(
     With no argument, check all that is built. The moves come from a generator that shares no code
     with the solver. Each bad table is named, and the exit status is then 1.
     """
-    from tablebase.machine import core_count
+    from tablebase.system.machine import core_count
     from tablebase.verify import verify_tables
 
     began, folder = time.perf_counter(), find_folder(tables)

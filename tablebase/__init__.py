@@ -31,27 +31,38 @@ __all__ = [
     "TablebaseError", "build", "find_positions",
 ]  # fmt: skip
 
-# Lightest first: a name comes from the first of these that has it.
-_HOMES = (
-    "errors",
-    "game.board",
-    "game.position",
-    "analysis",
-    "stats",
-    "probe",
-    "find",
-    "builder.run",
-)
+_HOMES = {
+    "Analysis": "analysis",
+    "BISHOP": "game.board",
+    "BLACK": "game.board",
+    "BuildError": "errors",
+    "BuildReport": "builder.run",
+    "DamagedTableError": "errors",
+    "Distribution": "stats",
+    "InputError": "errors",
+    "KNIGHT": "game.board",
+    "MissingTableError": "errors",
+    "Move": "game.position",
+    "PAWN": "game.board",
+    "Position": "game.position",
+    "QUEEN": "game.board",
+    "ROOK": "game.board",
+    "RankedMove": "analysis",
+    "SearchLimitError": "errors",
+    "Tablebase": "probe",
+    "TablebaseError": "errors",
+    "WHITE": "game.board",
+    "build": "builder.run",
+    "find_positions": "find",
+}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name in __all__:
-            for home in _HOMES:
-                if name in (found := vars(import_module(f".{home}", __name__))):
-                    globals()[name] = found[name]
-                    return found[name]
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from .game.board import COLOUR_NAMES
+from .game.distance import distance_after, distance_before
 from .game.position import Move, Position, after_move, board_of, material_in
-from .search import Inquiry, Leaves, Searcher, distance_after, distance_before
-from .text import counted
+from .search.deepening import Deepening, Searcher
+from .search.known_tables import KnownTables
+from .wording import counted
 
 _ROOT_SHARE = 0.95  # of the time; its moves are ranked in what is left
 _LINE_SECONDS = 10.0  # a line that has been proven is quick to retrace, so this is a safety net
@@ -111,13 +113,13 @@ def ranked(moves: list[RankedMove]) -> list[RankedMove]:
     return sorted(moves, key=merit)
 
 
-def analyse(position: Position, leaves: Leaves, seconds: float) -> Analysis:
+def analyse(position: Position, known: KnownTables, seconds: float) -> Analysis:
     """Raise TimeoutError if tables are missing along a main line and no search can bridge them."""
     material, began = material_in(position), time.monotonic()
-    searcher = Searcher(leaves)
+    searcher = Searcher(known)
     searcher.allow(_ROOT_SHARE * seconds)
-    root = Inquiry(searcher, position)
-    root.distance = leaves.distance(board_of(position), position.turn)
+    root = Deepening(searcher, position)
+    root.distance = known.distance(board_of(position), position.turn)
     in_table = root.distance is not None
     _deepen_in_turn([root])
 
@@ -145,11 +147,11 @@ def analyse(position: Position, leaves: Leaves, seconds: float) -> Analysis:
     )
 
 
-def _deepen_in_turn(inquiries: list[Inquiry]) -> None:
+def _deepen_in_turn(deepenings: list[Deepening]) -> None:
     with suppress(TimeoutError):
-        while inquiries := [inquiry for inquiry in inquiries if inquiry.is_open]:
-            for inquiry in inquiries:
-                inquiry.deepen()
+        while deepenings := [deepening for deepening in deepenings if deepening.is_open]:
+            for deepening in deepenings:
+                deepening.deepen()
 
 
 def _main_line(searcher: Searcher, position: Position, distance: int) -> list[Move]:
@@ -161,25 +163,25 @@ def _main_line(searcher: Searcher, position: Position, distance: int) -> list[Mo
 
 
 def _rank_moves(
-    searcher: Searcher, position: Position, known: dict[Move, int | None]
+    searcher: Searcher, position: Position, settled: dict[Move, int | None]
 ) -> list[RankedMove]:
     outcomes = {
-        move: known.get(move, searcher.leaves.outcome(position, move))
+        move: settled.get(move, searcher.known.outcome(position, move))
         for move in position.legal_moves
     }
-    inquiries = {
-        move: Inquiry(searcher, after_move(position, move))
+    deepenings = {
+        move: Deepening(searcher, after_move(position, move))
         for move, outcome in outcomes.items()
         if outcome is None
     }
-    _deepen_in_turn(list(inquiries.values()))
+    _deepen_in_turn(list(deepenings.values()))
     moves = []
     for move, outcome in outcomes.items():
         searched = None
-        if inquiry := inquiries.get(move):
-            if inquiry.distance is None:
-                searched = inquiry.plies + 1
+        if deepening := deepenings.get(move):
+            if deepening.distance is None:
+                searched = deepening.plies + 1
             else:
-                outcome = distance_before(inquiry.distance)
+                outcome = distance_before(deepening.distance)
         moves.append(RankedMove(move, position.san(move), outcome, searched))
     return ranked(moves)

@@ -8,16 +8,20 @@ from contextlib import suppress
 import numpy as np
 
 from .errors import InputError
-from .folder import missing_tables
 from .game.board import PIECE_BY_SYMBOL, WHITE, misplaced_pawn
+from .game.distance import distance_after
 from .game.material import QUICK_PIECES, Material, parse_material
-from .game.position import Position, after_move
-from .positions import Batch, join_batches, positions_in, runs_of
-from .probe import Tablebase, shelf_of
-from .search import Inquiry, Leaves, Searcher, distance_after, takes_queen
+from .game.position import Position, after_move, takes_queen
+from .probe import Tablebase
+from .search.deepening import Deepening, Searcher
+from .search.known_tables import KnownTables
+from .store.cache import TableCache
+from .store.folder import missing_tables
+from .store.listing import Batch, join_batches, positions_in, runs_of
 
 _RUNS_TO_MIX = 48  # so that neighbours in the list do not share most of their pieces
 _ENOUGH_TO_MIX = 200_000
+_SCAN_CACHE_BYTES = 32 * 10**6  # a cache of its own, so that a scan evicts nothing that probes use
 
 
 def find_positions(
@@ -44,14 +48,14 @@ def find_positions(
     possible = [d for d in range(-254, 255) if d in wanted and (d == 0 or (d > 0) == bool(d % 2))]
     if not possible:
         raise InputError("wins have an odd distance up to 253, and losses an even one below 0")
-    leaves = Leaves(tables.folder, tables.probe)
-    if leaves.has(parsed):
+    known = KnownTables(tables.folder, tables.probe)
+    if known.has(parsed):
         histogram = tables.distribution(material, turn).histogram
         present = [distance for distance in possible if distance in histogram]
         return _from_table(tables, parsed, turn, present, unique, random.Random(seed))
     if parsed.pieces <= QUICK_PIECES or 0 in possible:
         raise missing_tables(tables.folder, [parsed])
-    searcher = Searcher(leaves)
+    searcher = Searcher(known)
     searcher.allow(seconds)
     return _by_sampling(searcher, parsed, turn, possible, unique, random.Random(seed), seconds)
 
@@ -66,12 +70,13 @@ def _from_table(
 ) -> Iterator[tuple[Position, int]]:
     runs = runs_of(material) if wanted else []
     rng.shuffle(runs)
+    cache = TableCache(tables.folder, _SCAN_CACHE_BYTES)
     while runs:
         found: list[Batch] = []
         size = 0
         while runs and len(found) < _RUNS_TO_MIX and size < _ENOUGH_TO_MIX:
             span = range(wanted[0], wanted[-1] + 1)
-            batch = positions_in(shelf_of(tables), material, turn, runs.pop(), span)
+            batch = positions_in(cache, material, turn, runs.pop(), span)
             if len(batch[1]):
                 found.append(batch)
                 size += len(batch[1])
@@ -123,10 +128,10 @@ def _by_sampling(
 
 
 def _distance_within(searcher: Searcher, position: Position, plies: int) -> int:
-    inquiry = Inquiry(searcher, position)
-    while inquiry.is_open and inquiry.plies < plies:
-        inquiry.deepen()
-    return inquiry.distance or 0
+    deepening = Deepening(searcher, position)
+    while deepening.is_open and deepening.plies < plies:
+        deepening.deepen()
+    return deepening.distance or 0
 
 
 def _best_by_search(searcher: Searcher, position: Position, distance: int) -> int:

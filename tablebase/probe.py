@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .analysis import Analysis, RankedMove, analyse, ranked
-from .builder.plan import with_dependencies
 from .errors import DamagedTableError, InputError, SearchLimitError
-from .folder import Folder, built_tables, find_folder, missing_tables
 from .game.board import WHITE
+from .game.dependencies import with_dependencies
+from .game.distance import distance_after, distance_before
 from .game.material import Material, parse_material
-from .game.position import Move, Position, after_move, board_of, material_in
-from .kernels.planes import kernels
-from .positions import ANY_DISTANCE, in_batches, positions_in, runs_of
-from .search import Leaves, distance_after, distance_before, takes_queen
-from .stats import Distribution, Survey
-from .store.shelf import Shelf
+from .game.position import Move, Position, after_move, material_in, takes_queen
+from .kernels.dispatch import kernels
+from .search.known_tables import KnownTables
+from .stats import Distribution, MaterialStats
+from .store.cache import TableCache
+from .store.folder import Folder, built_tables, find_folder, missing_tables
+from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
 
-_PROBES_BETWEEN_TRIMS = 1024  # each may load a chunk, so the cache overshoots by 16 MB at most
+_PROBES_AT_ONCE = 1024  # each may load a chunk, which stays alive until all are done
 
 
 class Tablebase:
@@ -32,11 +33,11 @@ class Tablebase:
     """
 
     def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
-        self._shelf = Shelf(find_folder(folder), cache_bytes)
+        self._cache = TableCache(find_folder(folder), cache_bytes)
 
     @property
     def folder(self) -> Path:
-        return self._shelf.folder
+        return self._cache.folder
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +50,7 @@ class Tablebase:
 
     def close(self) -> None:
         """Free the cache."""
-        self._shelf.clear()
+        self._cache.clear()
 
     def materials(self) -> list[str]:
         """Name the built tables, smallest first. Each also serves its colour swap."""
@@ -63,10 +64,7 @@ class Tablebase:
         >>> tables.probe(Position.from_fen("q3/1P2/4/1Q2 w"))
         1
         """
-        stream, swapped = self._shelf.stream(material_in(position), position.turn)
-        distance = kernels.probe_board(stream, swapped, board_of(position))
-        self._shelf.trim()
-        return distance
+        return self._cache.probe(position)
 
     def probe_boards(self, boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.int16]:
         """Probe an N × 16 `int8` array of boards, of any materials. See `Position.from_array`.
@@ -87,11 +85,10 @@ class Tablebase:
         for start, end in pairwise(bounds.tolist()):
             rows = np.sort(order[start:end])
             material = _material_in_row(squares, int(rows[0]))
-            for first in range(0, len(rows), _PROBES_BETWEEN_TRIMS):
-                stream, swapped = self._shelf.stream(material, bool(keys[rows[0]] & 1))
-                some = rows[first : first + _PROBES_BETWEEN_TRIMS]
-                kernels.probe_boards(stream, swapped, squares, some, distances)
-                self._shelf.trim()
+            for first in range(0, len(rows), _PROBES_AT_ONCE):
+                values, swapped = self._cache.values(material, bool(keys[rows[0]] & 1))
+                some = rows[first : first + _PROBES_AT_ONCE]
+                kernels.probe_boards(values, swapped, squares, some, distances)
         return distances
 
     def ranked_moves(self, position: Position) -> list[RankedMove]:
@@ -131,16 +128,16 @@ class Tablebase:
 
         Where tables are missing, search for up to `seconds`. What that leaves open is None.
         """
-        leaves = Leaves(self.folder, self.probe)
+        known = KnownTables(self.folder, self.probe)
         try:
-            return analyse(position, leaves, seconds)
+            return analyse(position, known, seconds)
         except TimeoutError:
             material = material_in(position)
-            if not leaves.has(material):
+            if not known.has(material):
                 raise SearchLimitError(
                     f"the main line of {position.fen()} needs more time"
                 ) from None
-            absent = [table for table in with_dependencies([material]) if not leaves.has(table)]
+            absent = [table for table in with_dependencies([material]) if not known.has(table)]
             raise missing_tables(self.folder, absent) from None
 
     def distribution(self, material: str, turn: bool = WHITE) -> Distribution:
@@ -150,7 +147,7 @@ class Tablebase:
         {0: 88, 1: 152}
         """
         parsed = parse_material(material)
-        return Survey(self.folder, [parsed]).distribution(parsed, turn)
+        return MaterialStats(self._cache, [parsed]).distribution(parsed, turn)
 
     def positions(
         self, material: str, turn: bool = WHITE, *, batch_size: int = 2**16
@@ -163,9 +160,9 @@ class Tablebase:
         if batch_size < 1:
             raise InputError(f"a batch holds at least one position, not {batch_size}")
         parsed = parse_material(material)
-        self._shelf.stream(parsed, turn)  # a missing table is reported now, not at the first batch
+        self._cache.values(parsed, turn)  # a missing table is reported now, not at the first batch
         parts = (
-            positions_in(self._shelf, parsed, turn, run, ANY_DISTANCE) for run in runs_of(parsed)
+            positions_in(self._cache, parsed, turn, run, ANY_DISTANCE) for run in runs_of(parsed)
         )
         return in_batches(parts, batch_size)
 
@@ -184,8 +181,3 @@ def _material_in_row(boards: NDArray[np.int8], row: int) -> Material:
         return material_in(Position.from_array(boards[row].tolist()))
     except InputError as error:
         raise InputError(f"board {row}: {error}") from None
-
-
-def shelf_of(tables: Tablebase) -> Shelf:
-    """For the package's own layers, which read a table as it is stored."""
-    return tables._shelf

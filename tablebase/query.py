@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import MissingTableError, SearchLimitError
-from .folder import build_command, missing_tables
 from .game.board import WHITE
-from .game.game_file import Games
+from .game.distance import distance_in
 from .game.material import QUICK_PIECES
 from .game.position import Move, Position
 from .kernels._search import short_distances
-from .search import SHORT_PLIES, Inquiry, Leaves, Searcher, distance_in
+from .reading.game_file import Games
+from .search.deepening import SHORT_PLIES, Deepening, Searcher
+from .search.known_tables import KnownTables
+from .store.folder import build_command, missing_tables
 
 if TYPE_CHECKING:
     from .probe import Tablebase
@@ -50,12 +52,12 @@ class Query:
     ) -> None:
         self._games, self._folder = games, folder
         self._seconds, self._explain = seconds, explain
-        self._leaves = Leaves(folder, lambda position: self._tables.probe(position))
+        self._known = KnownTables(folder, lambda position: self._tables.probe(position))
         self._distances = array("h", [_UNSETTLED]) * len(games)
         self._slow_wins: set[int] = set()  # a table shows a win within m, maybe not the quickest
         self._moves: dict[int, Move | None] = {}
 
-        self._in_table = {material: self._leaves.has(material) for material in set(games.materials)}
+        self._in_table = {material: self._known.has(material) for material in set(games.materials)}
         looked_up, short, deep = array("q"), array("q"), array("q")
         for number, (material, limit) in enumerate(zip(games.materials, games.limits, strict=True)):
             if self._in_table[material]:
@@ -83,7 +85,7 @@ class Query:
             yield 0 < dtq <= limit or number in self._slow_wins
 
     def explanations(self) -> Iterator[Explanation]:
-        searcher = Searcher(self._leaves)
+        searcher = Searcher(self._known)
         for number, yes in enumerate(self.answers()):
             dtq, move = self._distances[number], self._moves.get(number)
             if dtq > 0 and move is None:
@@ -126,27 +128,27 @@ class Query:
     def _search_deep(self, number: int) -> None:
         position, limit = self._position(number), self._games.limits[number]
         for move in position.legal_moves:
-            if 0 < (self._leaves.outcome(position, move) or 0) <= limit:
+            if 0 < (self._known.outcome(position, move) or 0) <= limit:
                 self._slow_wins.add(number)
                 self._moves[number] = move
         if number in self._slow_wins and not self._explain:
             return
-        searcher = Searcher(self._leaves)
+        searcher = Searcher(self._known)
         searcher.allow(self._seconds)
-        inquiry = Inquiry(searcher, position)
+        deepening = Deepening(searcher, position)
         with suppress(TimeoutError):
-            while inquiry.is_open and inquiry.plies < self._depth(number):
-                if inquiry.cannot_win and not self._explain:
+            while deepening.is_open and deepening.plies < self._depth(number):
+                if deepening.cannot_win and not self._explain:
                     break
-                inquiry.deepen()
-        if inquiry.distance is not None:
-            self._distances[number] = inquiry.distance
-            if self._explain and inquiry.distance > 0:
+                deepening.deepen()
+        if deepening.distance is not None:
+            self._distances[number] = deepening.distance
+            if self._explain and deepening.distance > 0:
                 self._moves[number] = self._winning_move(searcher, number)
         elif not (
-            number in self._slow_wins or inquiry.cannot_win or inquiry.plies >= _last_odd(limit)
+            number in self._slow_wins or deepening.cannot_win or deepening.plies >= _last_odd(limit)
         ):
-            what = f"m = {limit} (nothing forced within {inquiry.plies} plies)"
+            what = f"m = {limit} (nothing forced within {deepening.plies} plies)"
             raise self._out_of_time(number, what)
 
     def _out_of_time(self, number: int, what: str) -> SearchLimitError:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from .game.board import BLACK, WHITE
+from .game.distance import distance_in
 from .game.material import Material
 from .game.position import Position
-from .search import distance_in
-from .store.reader import TableFile
+from .kernels.encoding import stored_side
+from .store.cache import TableCache
 
 PROBLEM_LIMITS = range(1, 7)  # the values of m that the problem allows
 
@@ -59,9 +59,9 @@ class Distribution:
         }
 
 
-def _stored_distributions(folder: Path, table: Material) -> list[Distribution]:
+def _stored_distributions(cache: TableCache, table: Material) -> list[Distribution]:
     """For White and then Black to move."""
-    summary = TableFile(folder, table).summary()
+    summary = cache.summary(table)
     sides = []
     for counts, fen in zip(summary.histogram.tolist(), summary.longest_wins, strict=True):
         by_distance = {distance_in(plies): n for plies, n in enumerate(counts) if n}
@@ -78,22 +78,21 @@ def joined(distributions: Iterable[Distribution]) -> Distribution:
     return Distribution(dict(sorted(total.items())), record.longest_win)
 
 
-class Survey:
+class MaterialStats:
     """The distributions of some materials, in the order of their size and name."""
 
-    def __init__(self, folder: Path, materials: Iterable[Material]) -> None:
+    def __init__(self, cache: TableCache, materials: Iterable[Material]) -> None:
         chosen = sorted(set(materials), key=lambda material: (material.pieces, str(material)))
         self.tables = {
-            table: _stored_distributions(folder, table)
+            table: _stored_distributions(cache, table)
             for table in dict.fromkeys(material.table() for material in chosen)
         }
         self.white_to_move = {material: self.distribution(material, WHITE) for material in chosen}
 
     def distribution(self, material: Material, turn: bool) -> Distribution:
-        if material in self.tables:
-            return self.tables[material][not turn]
-        stored = self.tables[material.swapped()][turn]
-        return Distribution(stored.histogram, stored.longest_win.mirror())
+        swapped = material not in self.tables
+        stored = self.tables[material.table()][stored_side(turn, swapped)]
+        return Distribution(stored.histogram, stored.longest_win.mirror()) if swapped else stored
 
     def by_pieces(self) -> dict[int, Distribution]:
         groups = groupby(self.white_to_move.items(), key=lambda item: item[0].pieces)

@@ -14,17 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError, TablebaseError
-from .folder import build_command
 from .game.board import BLACK, WHITE
+from .game.dependencies import dependencies
 from .game.fen import format_fen
 from .game.material import Material
-from .game.position import Position, board_of, material_in
-from .headroom import share_one_heap_if_limited
-from .kernels.layout import exits_of, layout_of, split
-from .kernels.planes import kernels
-from .progress import progress_bar
+from .game.position import Position, material_in
+from .kernels.dispatch import kernels
+from .kernels.encoding import side_of
+from .kernels.layout import layout_of, split
+from .store.cache import TableCache
+from .store.folder import build_command
 from .store.reader import TableFile
-from .store.shelf import Shelf
+from .system.headroom import share_one_heap_if_limited
+from .system.progress import progress_bar
 
 _CACHE_BYTES = 512 * 2**20
 _TASK_PLACEMENTS = 2**14
@@ -60,7 +62,7 @@ class _Check:
     def __init__(self, folder: Path, quick: bool, advance: Callable[[float], object]) -> None:
         self.stop = threading.Event()
         self._folder, self._quick, self._advance = folder, quick, advance
-        self._shelf = Shelf(folder, _CACHE_BYTES)
+        self._cache = TableCache(folder, _CACHE_BYTES)
         self._damaged: dict[Material, str] = {}
         self._wrong: dict[Material, str] = {}
         self._unchecked: dict[Material, str] = {}
@@ -109,28 +111,27 @@ class _Check:
             self._unchecked[table] = str(error)
 
     def _audit(self, table: Material, step: range) -> None:
-        own = [self._shelf.stream(table, turn)[0] for turn in (WHITE, BLACK)]
-        exits = self._shelf.exits(table, own)
-        for side in range(2):
+        exits = self._cache.exits(table, self._cache.sides(table))
+        for turn in (WHITE, BLACK):
+            side = side_of(turn)
             histogram, fault = kernels.audit_placements(exits, side, step.start, len(step))
             if fault:
                 board, stored, derived = fault
-                fen = format_fen(board, side == 0)
+                fen = format_fen(board, turn)
                 raise _WrongValueError(f"it holds {stored} for {fen}, whose moves give {derived}")
             with self._lock:
                 self._counted.setdefault(table, np.zeros((2, 256), np.uint64))[side] += histogram
-        self._shelf.trim()
 
     def _compare_summary(self, table: Material, _: range) -> None:
-        histograms, longest_wins = TableFile(self._folder, table).summary()
-        for side, (stored, fen) in enumerate(zip(histograms, longest_wins, strict=True)):
-            counted = self._counted[table][side][: len(stored)]
+        histograms, longest_wins = self._cache.summary(table)
+        for turn, stored, fen in zip((WHITE, BLACK), histograms, longest_wins, strict=True):
+            counted = self._counted[table][side_of(turn)][: len(stored)]
             if stored.sum() != table.positions() or not (self._quick or (stored == counted).all()):
                 raise _WrongValueError("its histogram does not match its values")
             position = Position.from_fen(fen)
             longest = max(plies for plies, count in enumerate(stored) if count and plies % 2)
-            if (material_in(position), position.turn) != (table, side == 0) or longest != (
-                kernels.probe_board(*self._shelf.stream(table, position.turn), board_of(position))
+            if (material_in(position), position.turn) != (table, turn) or longest != (
+                self._cache.probe(position)
             ):
                 raise _WrongValueError(f"{fen} is not its longest win")
 
@@ -142,7 +143,7 @@ class _Check:
             return f"{table} could not be checked: {self._unchecked[table]}"
         if table not in self._wrong:
             return None
-        children = {child.table() for *_, child in exits_of(table)} - {table}
+        children = dependencies(table)
         if suspects := sorted(map(str, children & self._wrong.keys())):
             return f"{table} could not be checked: it leads to {', '.join(suspects)}, which failed."
         command = build_command(self._folder, table)

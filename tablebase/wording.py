@@ -1,11 +1,38 @@
-"""Sizes and durations, as people write and read them."""
+"""Text as people write and read it: plain text, quoting, counts, sizes and durations."""
 
 import re
+import unicodedata
 
 from .errors import InputError
-from .text import quoted
 
 _PREFIXES = "KMGTP"
+_INVISIBLE = "[\u200b-\u200f\u2060\ufeff]"
+_CURLY_QUOTES = "[\u2018-\u201f\u00ab\u00bb]"
+
+
+def plain(text: str) -> str:
+    """Give text Unix line ends, ordinary spaces and straight quotes, and drop `#` comments.
+
+    Every line keeps its number.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        text = re.sub(_CURLY_QUOTES, '"', re.sub(_INVISIBLE, "", text))
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    return re.sub(r"#.*", "", text) if "#" in text else text
+
+
+def line_number(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def quoted(text: str) -> str:
+    """Quote a user's text for a message: short, and with control characters spelled out."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def parse_size(text: str) -> int:

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from tablebase_cli import main
 
 from tablebase import Tablebase, build
-from tablebase.builder.plan import with_dependencies
+from tablebase.game.dependencies import with_dependencies
 from tablebase.game.material import parse_materials
 
 settings.register_profile(

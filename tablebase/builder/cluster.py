@@ -12,12 +12,12 @@ from distributed import Client, KilledWorker, as_completed
 from distributed.comm import CommClosedError
 
 from ..errors import BuildError
-from ..folder import table_path
 from ..game.material import Material
-from ..store.draft import partial_path
-from ..store.shelf import Shelf
-from ..units import format_size
-from .costs import BASE_MEMORY
+from ..store.atomic_file import partial_path
+from ..store.cache import TableCache
+from ..store.costs import BASE_MEMORY
+from ..store.folder import table_path
+from ..wording import format_size
 from .plan import Plan
 from .table import build_table
 
@@ -73,7 +73,7 @@ def _build_on_worker(name: str, token: Path, release: str, _dependencies: list[N
         raise BuildError(f"a worker that joined late runs another version, or cannot see {folder}")
     # Dask runs a finished task again when the worker that held its result dies.
     if not table_path(folder, table).exists():
-        build_table(table, Shelf(folder, _CACHE_BYTES), bytearray(1))
+        build_table(table, TableCache(folder, _CACHE_BYTES), bytearray(1))
 
 
 @contextmanager

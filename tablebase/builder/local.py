@@ -8,10 +8,10 @@ from functools import partial
 from graphlib import TopologicalSorter
 
 from ..game.material import Material
-from ..headroom import share_one_heap_if_limited
 from ..kernels.layout import layout_of
-from ..machine import spare_open_files
-from ..store.shelf import Shelf
+from ..store.cache import TableCache
+from ..system.headroom import share_one_heap_if_limited
+from ..system.machine import spare_open_files
 from .plan import Plan
 from .table import Solved, build_table
 
@@ -48,7 +48,7 @@ class LocalBuild:
         self._plan = plan
         self._advance = advance
         self._budget = _Budget(plan.batch_memory(memory))
-        self._shelf = Shelf(plan.folder, plan.cache_bytes(memory))
+        self._cache = TableCache(plan.folder, plan.cache_bytes(memory))
         self._stop = bytearray(1)
         # Each writer and each solver has a file open.
         jobs = max(1, min(jobs, (spare_open_files() - _MORE_IF_SMALL) // 2))
@@ -82,7 +82,7 @@ class LocalBuild:
                     ready.remove(table)
                     solve_all = partial(self._solve_all, table)
                     task = self._writers.submit(
-                        build_table, table, self._shelf, self._stop, solve_all
+                        build_table, table, self._cache, self._stop, solve_all
                     )
                     running[task] = table
             for task in wait(running, return_when=FIRST_COMPLETED).done:

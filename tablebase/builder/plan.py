@@ -2,52 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import BuildError
-from ..folder import table_names
-from ..game.material import Material, listing_order
-from ..kernels.layout import exits_of
-from ..kernels.planes import KERNEL
-from ..machine import free_disk
-from ..units import format_size
-from .costs import BASE_MEMORY, Cost, cost_of
+from ..game.dependencies import dependencies
+from ..game.material import Material
+from ..kernels.dispatch import KERNEL
+from ..store.costs import BASE_MEMORY, Cost, cost_of
+from ..store.folder import table_names
+from ..system.machine import free_disk
+from ..wording import format_size
 
 _LEAST_CACHE = 16 * 2**20
 _AMPLE_CACHE = 128 * 2**20
-
-
-@cache
-def _after_capture(side: str) -> frozenset[str]:
-    return frozenset(side.replace(letter, "", 1) for letter in side[1:])
-
-
-@cache
-def _after_promotion(side: str) -> frozenset[str]:
-    promoted = (Material(side, "Q").after(True, promotion=letter) for letter in "RBN")
-    return frozenset(material.white for material in promoted if material)
-
-
-def dependencies(table: Material) -> set[Material]:
-    """Return the tables that one capture or one promotion leads to."""
-    white, black = table
-    return {
-        Material(side, black).table() for side in _after_capture(white) | _after_promotion(white)
-    } | {Material(white, side).table() for side in _after_capture(black) | _after_promotion(black)}
-
-
-def with_dependencies(materials: Iterable[Material]) -> list[Material]:
-    """Add every table that the materials can lead to. Each comes after those that it needs."""
-    found = newest = {material.table() for material in materials}
-    while newest:
-        newest = {needed for table in newest for needed in dependencies(table)} - found
-        found = found | newest
-    return sorted(found, key=solving_order)
-
-
-def solving_order(table: Material) -> tuple[object, ...]:
-    return table.pieces, table.pawns, listing_order(table)
 
 
 @dataclass(frozen=True)
@@ -120,10 +88,7 @@ class Plan:
     @cached_property
     def waits_for(self) -> dict[Material, set[Material]]:
         """For each missing table, the missing ones that its moves lead to."""
-        return {
-            table: {child.table() for *_, child in exits_of(table)} & self.costs.keys() - {table}
-            for table in self.costs
-        }
+        return {table: dependencies(table) & self.costs.keys() for table in self.costs}
 
     def urgency(self) -> dict[Material, float]:
         """For each table, the seconds in the longest chain of tables that starts with it."""

@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import BuildError, DamagedTableError, InputError, NewerFormatError
-from ..folder import Folder, built_tables, find_folder, table_path
+from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material, parse_materials, tables_up_to
-from ..machine import core_count, default_memory
-from ..progress import progress_bar
-from ..store.draft import partial_files
+from ..store.atomic_file import partial_files
+from ..store.folder import Folder, built_tables, find_folder, table_path
 from ..store.reader import TableFile
-from ..units import parse_size
+from ..system.machine import core_count, default_memory
+from ..system.progress import progress_bar
+from ..wording import parse_size
 from .local import LocalBuild
-from .lock import has_leftovers, try_lock
-from .plan import Plan, solving_order, with_dependencies
+from .lock import has_leftovers, try_to_claim
+from .plan import Plan
 
 _SECONDS_BETWEEN_TRIES = 0.2
 
@@ -124,7 +125,7 @@ def _build_when_free(
     try:
         while plan.costs or untidy:
             folder.mkdir(parents=True, exist_ok=True)
-            with try_lock(folder) as free:
+            with try_to_claim(folder) as free:
                 if free:
                     _delete_if_still_damaged(folder, damaged)
                     plan = Plan.of(folder, plan.wanted)

@@ -1,6 +1,5 @@
 """Build one table from the tables that it leads to."""
 
-from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -11,40 +10,40 @@ from ..errors import BuildError
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
-from ..kernels.layout import layout_of, split
-from ..kernels.planes import kernels
-from ..store.format import StreamMaker
-from ..store.reader import Summary
-from ..store.shelf import Shelf
+from ..kernels.dispatch import kernels
+from ..kernels.layout import batch_size, layout_of, split
+from ..store.cache import TableCache
+from ..store.format import Summary, ValuesMaker
 from ..store.writer import TableWriter
-from .costs import batch_size
 
 # For each side to move: values, the size of each plane, the histogram and a longest win.
 Solved = list[tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint64], bytes]]
 SolveAll = Callable[[Callable[[range], Solved], Sequence[range]], Iterable[Solved]]
 
 
-def build_table(table: Material, shelf: Shelf, stop: bytearray, solve_all: SolveAll = map) -> None:
+def build_table(
+    table: Material, cache: TableCache, stop: bytearray, solve_all: SolveAll = map
+) -> None:
     """Solve a table wave by wave and write it.
 
     `solve_all` may solve a wave's batches side by side, but gives their results in order. The
     batches depend on the material alone, so the file's bytes do too. A byte set in `stop` ends it.
     """
     try:
-        with TableWriter(shelf.folder, table) as writer:
+        with TableWriter(cache.folder, table) as writer:
             tally = _Tally()
             for wave in layout_of(table).waves():
-                solve = partial(_solve_batch, table, shelf, writer.stream_makers(), stop)
+                solve = partial(_solve_batch, table, cache, writer.values_makers(), stop)
                 for solved in solve_all(solve, split(wave, batch_size(table))):
                     for side, (values, plane_sizes, histogram, longest_win) in enumerate(solved):
                         writer.append(side, values, plane_sizes)
                         tally.add(side, histogram, longest_win)
             writer.publish(tally.summary())
             if writer.is_in_memory:
-                shelf.adopt(table, writer.stream_makers())
+                cache.adopt(table, writer.values_makers())
     except OSError as error:
         raise BuildError(
-            f"cannot write {table} in {shelf.folder}: {error.strerror or error}"
+            f"cannot write {table} in {cache.folder}: {error.strerror or error}"
         ) from None
     except OverflowError as error:
         raise BuildError(f"{table} does not fit the table format: {error}") from None
@@ -52,16 +51,14 @@ def build_table(table: Material, shelf: Shelf, stop: bytearray, solve_all: Solve
 
 def _solve_batch(
     table: Material,
-    shelf: Shelf,
-    own_streams: list[StreamMaker],
+    cache: TableCache,
+    own_streams: list[ValuesMaker],
     stop: bytearray,
     batch: range,
 ) -> Solved:
     # New streams for each batch, so that only the slices that it leads to are held.
-    exits = shelf.exits(table, [make(array("Q", [0])) for make in own_streams])
-    solved = kernels.solve_slices(exits, batch.start, len(batch), stop)
-    shelf.trim()
-    return solved
+    exits = cache.exits(table, [make(kernels.Meter()) for make in own_streams])
+    return kernels.solve_slices(exits, batch.start, len(batch), stop)
 
 
 class _Tally:

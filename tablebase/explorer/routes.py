@@ -1,4 +1,4 @@
-"""The JSON routes, which docs/explorer.md describes: a thin layer over the public API."""
+"""The JSON routes, which docs/explorer.md describes."""
 
 import re
 import threading
@@ -8,12 +8,12 @@ from flask import Blueprint, abort, request
 
 from ..errors import InputError
 from ..find import find_positions
-from ..folder import build_command
 from ..game.board import BLACK, WHITE
-from ..game.game_file import parse_games
 from ..game.material import parse_material
 from ..game.position import Position
 from ..probe import Tablebase
+from ..reading.game_file import parse_games
+from ..store.folder import build_command
 
 SEARCHES_AT_ONCE = 2
 

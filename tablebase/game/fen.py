@@ -3,7 +3,7 @@
 import re
 
 from ..errors import InputError
-from ..text import counted, plain, quoted
+from ..wording import counted, plain, quoted
 from .board import BLACK, PIECE_BY_SYMBOL, WHITE, symbol_of
 from .material import NO_KINGS
 

@@ -9,7 +9,7 @@ from math import comb, factorial, perm, prod
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..text import plain, quoted
+from ..wording import plain, quoted
 from .board import BLACK, COLOUR_NAMES, WHITE, colour_of, symbol_of
 
 ORDER = "QRBNP"
@@ -18,7 +18,7 @@ QUICK_PIECES = 6  # tables up to this size take seconds, so they are the default
 NO_KINGS = "this game has no kings: it is won by capturing the queen"
 
 
-def _in_order(letters: Iterable[str]) -> str:
+def in_order(letters: Iterable[str]) -> str:
     return "".join(sorted(letters, key=ORDER.index))
 
 
@@ -57,7 +57,7 @@ class Material(NamedTuple):
 
     @classmethod
     def checked(cls, white: Iterable[str], black: Iterable[str]) -> "Material":
-        material = cls(_in_order(white), _in_order(black))
+        material = cls(in_order(white), in_order(black))
         _check_side(material.white, WHITE)
         _check_side(material.black, BLACK)
         return material
@@ -76,17 +76,6 @@ class Material(NamedTuple):
     def table(self) -> "Material":
         """Return the colour order that names the table: more pieces first, then stronger ones."""
         return _table_of(self)
-
-    def after(self, mover: bool, captured: str = "", promotion: str = "") -> "Material | None":
-        """Return what a capture, a promotion or both leave; None if the pieces are not there."""
-        own, other = self if mover else self.swapped()
-        if captured not in other or (promotion and "P" not in own):
-            return None
-        if promotion:
-            own = _in_order(own.replace("P", promotion, 1))
-        if captured:
-            other = other.replace(captured, "", 1)
-        return Material(own, other) if mover else Material(other, own)
 
     def positions(self) -> int:
         """Count the positions with one side to move. Like pieces are not told apart."""

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..text import quoted
+from ..wording import quoted
 from .board import (
     BISHOP,
     KIND_LETTERS,
@@ -231,3 +231,7 @@ def after_move(position: Position, move: Move) -> Position:
     board[move.to_square] = arriving or board[move.from_square]
     board[move.from_square] = 0
     return Position(bytes(board), not position.turn)
+
+
+def takes_queen(position: Position, move: Move) -> bool:
+    return kind_of(board_of(position)[move.to_square]) == QUEEN

@@ -1,5 +1,4 @@
-from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,11 @@ class StoppedError(Exception): ...
 class Index:
     def __init__(self, counts: tuple[int, ...]) -> None: ...
 
-class Stream:
+class Meter:
+    @property
+    def bytes_loaded(self) -> int: ...
+
+class SideValues:
     def __init__(
         self,
         index: Index,
@@ -21,7 +24,8 @@ class Stream:
         block_starts: NDArray[np.uint64],
         read_chunk: Callable[[int], bytes],
         damaged: Callable[[str], Exception],
-        meter: array[int],
+        meter: Meter,
+        after_load: Callable[[], None] | None = None,
     ) -> None: ...
     @property
     def bytes_held(self) -> int: ...
@@ -29,12 +33,12 @@ class Stream:
 
 class Exits:
     def __init__(
-        self, index: Index, entries: Iterable[tuple[int, int, int, Stream, bool]]
+        self, index: Index, links: dict[tuple[int, int, int], tuple[SideValues, bool]]
     ) -> None: ...
 
-def probe_board(stream: Stream, swapped: bool, board: bytes) -> int: ...
+def probe_board(values: SideValues, swapped: bool, board: bytes) -> int: ...
 def probe_boards(
-    stream: Stream,
+    values: SideValues,
     swapped: bool,
     boards: NDArray[np.int8],
     rows: NDArray[np.int64],
@@ -43,7 +47,7 @@ def probe_boards(
 def deflate_chunk(chunk: bytes) -> bytes: ...
 def material_keys(boards: NDArray[np.int8]) -> NDArray[np.uint32]: ...
 def stored_positions(
-    stream: Stream, first: int, count: int, least: int, most: int
+    values: SideValues, first: int, count: int, least: int, most: int
 ) -> tuple[NDArray[np.int8], NDArray[np.int16]]: ...
 def solve_slices(
     exits: Exits, first: int, count: int, stop: bytearray

@@ -4,14 +4,14 @@ A placement says where every piece but the queens stands. Its anchor is its pawn
 pawns, its rarest kind of piece. Only placements whose anchor is the least of its images are stored.
 """
 
-from functools import cache, lru_cache
+from functools import cache
 from itertools import combinations, groupby
 from math import comb, prod
 
-from ..game.board import BLACK, WHITE
 from ..game.material import Material
+from .encoding import KINDS
 
-KINDS = "RBNP"  # piece 4 * side + kind, with White as side 0
+_BATCH_PLACEMENTS = 2**15  # enough to hide the cost of a call, few enough to share out
 WHITE_PAWN, BLACK_PAWN = 3, 7
 
 Anchor = tuple[int, int]  # sets of squares: both sides' pawns, or one group twice
@@ -132,16 +132,11 @@ def layout_of(material: Material) -> Layout:
     return Layout(tuple(side.count(kind) for side in material for kind in KINDS))
 
 
-@lru_cache(maxsize=256)
-def exits_of(material: Material) -> list[tuple[bool, int, int, Material]]:
-    """List each mover, captured kind and promoted kind (4 for none), with the material left."""
-    return [
-        (mover, captured, promoted, child)
-        for mover in (WHITE, BLACK)
-        for captured, taken in enumerate([*KINDS, ""])
-        for promoted, promotion in enumerate([*KINDS, ""])
-        if promotion != "P" and (child := material.after(mover, taken, promotion))
-    ]
+def batch_size(table: Material) -> int:
+    """Count the placements that are solved in one go: one slice, or several small ones."""
+    layout = layout_of(table)
+    slices = max(1, _BATCH_PLACEMENTS // layout.per_slice)
+    return min(layout.placements, slices * layout.per_slice)
 
 
 def split(placements: range, size: int) -> list[range]:

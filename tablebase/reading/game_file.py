@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from ..errors import InputError
-from ..text import counted, line_number, plain, quoted
-from .board import (
+from ..game.board import (
     BLACK,
     COLOUR_NAMES,
     KIND_LETTERS,
@@ -19,8 +18,9 @@ from .board import (
     misplaced_pawn,
     name_of,
 )
-from .fen import NO_FULL_BOARD
-from .material import MAX_PIECES, NO_KINGS, Material, material_of
+from ..game.fen import NO_FULL_BOARD
+from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of
+from ..wording import counted, line_number, plain, quoted
 
 MAX_GAMES = 5_000_000
 _ENDLESS = 10**18  # any larger m means the same

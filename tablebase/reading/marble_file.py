@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from .errors import InputError
-from .marbles import SIZE, BoardError, MarbleMove, list_red_moves
-from .text import plain
+from ..errors import InputError
+from ..marbles import SIZE, BoardError, MarbleMove, list_red_moves
+from ..wording import plain
 
 _CELLS = str.maketrans("rbO0.", "RBooo")
 _CODE = re.compile(r"^[^=\"'{]{0,80}=|\b(?:new\s)?String\s?\[\s?\]|^\s*[0-9]+\)")

@@ -1,19 +1,16 @@
-"""Turn what people save or paste into plain text, and quote it back in messages."""
+"""Read and decode a file, or standard input."""
 
 import json
 import re
 import sys
-import unicodedata
 from pathlib import Path
 
-from .errors import InputError
+from ..errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
 STDIN = "-"
 
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_INVISIBLE = "[\u200b-\u200f\u2060\ufeff]"
-_CURLY_QUOTES = "[\u2018-\u201f\u00ab\u00bb]"
 
 
 def source_name(path: str) -> str:
@@ -52,28 +49,3 @@ def _read_bytes(path: str) -> bytes | None:
             if size > MAX_FILE_BYTES:
                 return None
     return b"".join(pieces)
-
-
-def plain(text: str) -> str:
-    """Give text Unix line ends, ordinary spaces and straight quotes, and drop `#` comments.
-
-    Every line keeps its number.
-    """
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-        text = re.sub(_CURLY_QUOTES, '"', re.sub(_INVISIBLE, "", text))
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    return re.sub(r"#.*", "", text) if "#" in text else text
-
-
-def line_number(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
-
-
-def quoted(text: str) -> str:
-    """Quote a user's text for a message: short, and with control characters spelled out."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -45,7 +45,7 @@ class _PatientFile(io.FileIO):
             return 0
 
 
-class Draft:
+class AtomicFile:
     """A file in the making. A small one is put together in memory, which saves system calls."""
 
     def __init__(self, path: Path, *, small: bool) -> None:

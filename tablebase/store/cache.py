@@ -2,86 +2,131 @@
 
 import os
 import threading
-from array import array
+import weakref
 from collections import OrderedDict
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from ..folder import missing_tables, table_path
+from ..game.dependencies import exits_of
 from ..game.material import Material
-from ..kernels.layout import exits_of
-from ..kernels.planes import kernels
-from .format import StreamMaker, index_of
-from .reader import TableFile
+from ..game.position import Position, board_of, material_in
+from ..kernels.dispatch import kernels
+from ..kernels.encoding import kind_number, side_of, stored_side
+from .folder import missing_tables, table_path
+from .format import Summary, ValuesMaker, index_of
+from .reader import Stamp, TableFile
 
 
-class Shelf:
-    """Safe to share between threads. A table that is dropped lives on while a thread reads it."""
+class _OpenTable(NamedTuple):
+    file: TableFile
+    sides: list[kernels.SideValues]
+
+    @property
+    def bytes_held(self) -> int:
+        return sum(side.bytes_held for side in self.sides)
+
+
+class TableCache:
+    """Safe to share between threads. A table that is dropped lives on while a thread reads it.
+
+    The bound is enforced whenever a table is fetched or a chunk is loaded.
+    """
 
     def __init__(self, folder: Path, cache_bytes: int) -> None:
         self.folder = folder
         self._cache_bytes = cache_bytes
-        self._open: OrderedDict[Material, list[kernels.Stream]] = OrderedDict()
-        self._loaded = array("Q", [0])  # the streams add to it as they load
+        self._open: OrderedDict[Material, _OpenTable] = OrderedDict()
+        self._summaries: dict[Material, tuple[Stamp, Summary]] = {}
+        self._meter = kernels.Meter()
         self._dropped = 0
         self._lock = threading.Lock()
 
-    def has(self, material: Material) -> bool:
-        return material.table() in self._open or os.path.isfile(table_path(self.folder, material))  # noqa: PTH113
+    def sides(self, table: Material) -> list[kernels.SideValues]:
+        """Return a table's values for White and for Black to move."""
+        with self._lock:
+            opened = self._open.get(table)
+            if opened and not opened.file.is_outdated:
+                self._open.move_to_end(table)
+            else:
+                file = self._file(table)
+                # A weak reference, so that dropping the cache frees its tables at once.
+                after_load = partial(_keep_bound, weakref.ref(self))
+                opened = self._open[table] = _OpenTable(file, file.sides(self._meter, after_load))
+        self._keep_bound()
+        return opened.sides
 
-    def stream(self, material: Material, turn: bool) -> tuple[kernels.Stream, bool]:
+    def values(self, material: Material, turn: bool) -> tuple[kernels.SideValues, bool]:
         """Return the values for a material and side to move, and whether colours are swapped."""
         table = material.table()
-        with self._lock:
-            if table in self._open:
-                self._open.move_to_end(table)
-            elif self.has(table):
-                self._open[table] = TableFile(self.folder, table).streams(self._loaded)
-            else:
-                raise missing_tables(self.folder, [table])
-            streams = self._open[table]
         swapped = table != material
-        return streams[turn == swapped], swapped
+        return self.sides(table)[stored_side(turn, swapped)], swapped
 
-    def adopt(self, table: Material, makers: list[StreamMaker]) -> None:
-        """Take a table straight from its writer, which saves reading it back."""
-        streams = [make(self._loaded) for make in makers]
-        for stream in streams:
-            stream.load_all()
+    def probe(self, position: Position) -> int:
+        values, swapped = self.values(material_in(position), position.turn)
+        return kernels.probe_board(values, swapped, board_of(position))
+
+    def summary(self, table: Material) -> Summary:
+        """Return a table's header. If its file is a new one, forget what the old one held."""
+        file = self._file(table)
+        stamp = file.stamp()
+        known = self._summaries.get(table)
+        if not known or known[0] != stamp:
+            known = self._summaries[table] = stamp, file.summary()
         with self._lock:
-            self._open[table] = streams
+            if table in self._open and self._open[table].file.opened_stamp != stamp:
+                del self._open[table]
+        return known[1]
 
-    def exits(self, table: Material, own: list[kernels.Stream]) -> kernels.Exits:
-        """Link a table's moves to the tables that they lead to; `own` serves those that stay.
+    def adopt(self, table: Material, makers: list[ValuesMaker]) -> None:
+        """Take a table straight from its writer, which saves reading it back."""
+        sides = [make(self._meter) for make in makers]
+        for side in sides:
+            side.load_all()
+        with self._lock:
+            self._open[table] = _OpenTable(TableFile(self.folder, table), sides)
+        self._keep_bound()
 
-        `own` holds the table's streams for White and for Black to move.
+    def exits(self, table: Material, own: list[kernels.SideValues]) -> kernels.Exits:
+        """Link a table's moves to the tables that they lead to.
+
+        `own`, its values for White and for Black to move, serves those that stay in it.
         """
-        entries = []
-        for mover, captured, promoted, child in exits_of(table):
-            stream, swapped = (
-                (own[mover], False) if child == table else self.stream(child, not mover)
+        links = {}
+        for mover, captured, promotion, child in exits_of(table):
+            move = side_of(mover), kind_number(captured), kind_number(promotion)
+            stays = child == table
+            links[move] = (
+                (own[side_of(not mover)], False) if stays else self.values(child, not mover)
             )
-            entries.append((int(not mover), captured, promoted, stream, swapped))
-        return kernels.Exits(index_of(table), entries)
+        return kernels.Exits(index_of(table), links)
 
     @property
     def bytes_held(self) -> int:
-        return self._loaded[0] - self._dropped
+        return self._meter.bytes_loaded - self._dropped
 
-    def trim(self) -> None:
-        """Drop the tables used longest ago until the rest fit the bound."""
+    def clear(self) -> None:
+        self._summaries.clear()
+        self._keep(0)
+
+    def _file(self, table: Material) -> TableFile:
+        if not os.path.isfile(table_path(self.folder, table)):  # noqa: PTH113
+            raise missing_tables(self.folder, [table])
+        return TableFile(self.folder, table)
+
+    def _keep_bound(self) -> None:
         if self.bytes_held > self._cache_bytes:
             self._keep(self._cache_bytes)
 
-    def clear(self) -> None:
-        self._keep(0)
-
     def _keep(self, size: int) -> None:
+        """Drop the tables used longest ago until the rest fit."""
         with self._lock:
-            held = sum(map(_bytes_held, self._open.values()))
+            held = sum(table.bytes_held for table in self._open.values())
             while held > size and self._open:
-                held -= _bytes_held(self._open.popitem(last=False)[1])
-            self._dropped = self._loaded[0] - held
+                held -= self._open.popitem(last=False)[1].bytes_held
+            self._dropped = self._meter.bytes_loaded - held
 
 
-def _bytes_held(streams: list[kernels.Stream]) -> int:
-    return streams[0].bytes_held + streams[1].bytes_held
+def _keep_bound(reference: "weakref.ref[TableCache]") -> None:
+    if cache := reference():
+        cache._keep_bound()

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from ..game.material import Material
-from ..kernels.layout import layout_of
+from ..kernels.layout import batch_size, layout_of
 
 BASE_MEMORY = 96 * 2**20  # Python and its libraries
-_BATCH_PLACEMENTS = 2**15  # enough to hide the cost of a call, few enough to share out
 
 _QUIET_SHARE = 0.25  # of a plane's possible positions
 _FILE_BYTES_PER_VALUE = 0.48
@@ -24,13 +23,6 @@ class Cost(NamedTuple):
     seconds: float  # on one core
     disk: int
     memory: int  # for one batch, with what it reads of other tables
-
-
-def batch_size(table: Material) -> int:
-    """Count the placements that are solved in one go: one slice, or several small ones."""
-    layout = layout_of(table)
-    slices = max(1, _BATCH_PLACEMENTS // layout.per_slice)
-    return min(layout.placements, slices * layout.per_slice)
 
 
 def cost_of(table: Material, kernel: str) -> Cost:

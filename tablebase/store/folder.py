@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from .errors import InputError, MissingTableError, TablebaseError
-from .game.material import Material, listing_order, parse_material
+from ..errors import InputError, MissingTableError, TablebaseError
+from ..game.material import Material, listing_order, parse_material
 
 Folder = str | os.PathLike[str]
 SUFFIX = ".h5"

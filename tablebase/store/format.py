@@ -1,9 +1,8 @@
 """What the reader and the writer of table files agree on."""
 
-from array import array
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from h5py import h5t
@@ -11,16 +10,23 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from ..game.material import Material
+from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
-from ..kernels.planes import kernels
 
 FORMAT_VERSION = 1
 SIDES = ("white", "black")  # the datasets of values, by side to move
 BLOCK = kernels.BLOCK_PLACEMENTS
 CHUNK = kernels.CHUNK_BYTES
 
-# Makes a stream that adds the bytes it loads to the given meter.
-StreamMaker = Callable[["array[int]"], kernels.Stream]
+# Makes values that add the bytes they load to the given meter.
+ValuesMaker = Callable[[kernels.Meter], kernels.SideValues]
+
+
+class Summary(NamedTuple):
+    """For White and then Black to move: real positions by plies, and a longest win as FEN."""
+
+    histogram: NDArray[np.uint64]
+    longest_wins: list[str]
 
 
 def pieces_in(total: int, piece: int) -> int:

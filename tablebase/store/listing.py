@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from .game.material import Material
-from .kernels.layout import SYMMETRIES, Anchor, layout_of, split
-from .kernels.planes import kernels
-from .store.shelf import Shelf
+from ..game.material import Material
+from ..kernels.dispatch import kernels
+from ..kernels.layout import SYMMETRIES, Anchor, layout_of, split
+from .cache import TableCache
 
 Batch = tuple[NDArray[np.int8], NDArray[np.int16]]
 Run = tuple[Anchor, range]
@@ -28,14 +28,15 @@ def runs_of(material: Material) -> list[Run]:
     ]
 
 
-def positions_in(shelf: Shelf, material: Material, turn: bool, run: Run, distances: range) -> Batch:
+def positions_in(
+    cache: TableCache, material: Material, turn: bool, run: Run, distances: range
+) -> Batch:
     """List each real position of a run once, if its distance is among `distances`."""
     anchor, placements = run
-    stream, swapped = shelf.stream(material, turn)
+    stored, swapped = cache.values(material, turn)
     boards, values = kernels.stored_positions(
-        stream, placements.start, len(placements), distances.start, distances.stop - 1
+        stored, placements.start, len(placements), distances.start, distances.stop - 1
     )
-    shelf.trim()
     images = layout_of(material.table()).images(anchor)
     boards = np.concatenate([boards[:, np.argsort(SYMMETRIES[symmetry])] for symmetry in images])
     if swapped:

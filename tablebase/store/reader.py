@@ -7,7 +7,7 @@ from the file, so no handle stays open and no thread waits for h5py's lock.
 import errno
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -19,16 +19,17 @@ from h5py import h5a, h5d, h5f, h5p, h5s
 from numpy.typing import NDArray
 
 from ..errors import DamagedTableError, NewerFormatError, TablebaseError
-from ..folder import build_command, missing_tables, table_path
 from ..game.material import Material
-from ..headroom import require_headroom
+from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
-from ..kernels.planes import kernels
+from ..system.headroom import require_headroom
+from .folder import build_command, missing_tables, table_path
 from .format import (
     BLOCK,
     CHUNK,
     FORMAT_VERSION,
     SIDES,
+    Summary,
     block_starts,
     checksum,
     hdf5_type,
@@ -46,17 +47,23 @@ class _FaultError(Exception):
     """What is wrong with a file, before the file and the remedy are named."""
 
 
-class Summary(NamedTuple):
-    """For White and then Black to move: real positions by plies, and a longest win as FEN."""
+class Stamp(NamedTuple):
+    """Tells a file from another that has taken its name."""
 
-    histogram: NDArray[np.uint64]
-    longest_wins: list[str]
+    inode: int
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 @dataclass(frozen=True)
 class _Chunks:
     """Where one side's chunks lie in the file, and their checksums."""
 
+    block_starts: NDArray[np.uint64]
     offsets: "array[int]"
     sizes: "array[int]"
     checksums: NDArray[np.uint32]
@@ -68,6 +75,15 @@ class TableFile:
     def __init__(self, folder: Path, material: Material) -> None:
         self.material = material
         self.path = table_path(folder, material)
+        self.opened_stamp: Stamp | None = None
+        self.is_outdated = False  # its name now belongs to a file with other values
+        self._chunks: list[_Chunks] = []
+
+    def stamp(self) -> Stamp:
+        try:
+            return Stamp.of(self.path.stat())
+        except OSError as error:
+            raise self._unreadable(error) from None
 
     def damaged(self, cause: str) -> DamagedTableError:
         repair = build_command(self.path.parent, "--repair")
@@ -79,24 +95,44 @@ class TableFile:
             longest = _attribute(file, "longest_wins", "S32", (2,))
             return Summary(histogram, [fen.decode("ascii") for fen in longest])
 
-    def streams(self, meter: "array[int]") -> list[kernels.Stream]:
+    def sides(
+        self, meter: kernels.Meter, after_load: Callable[[], None] | None = None
+    ) -> list[kernels.SideValues]:
         """Return the values for White and for Black to move. They load as they are used."""
+        self._open()
         index, placements = index_of(self.material), layout_of(self.material).placements
         return [
-            kernels.Stream(
-                index, side, placements, starts, partial(self._chunk, chunks), self.damaged, meter
+            kernels.SideValues(
+                index,
+                side,
+                placements,
+                chunks.block_starts,
+                partial(self._chunk, side),
+                self.damaged,
+                meter,
+                after_load,
             )
-            for side, (starts, chunks) in enumerate(self._contents())
+            for side, chunks in enumerate(self._chunks)
         ]
 
     def check(self) -> None:
         """Read the whole file, and raise `DamagedTableError` unless every checksum holds."""
         self.summary()
-        for _, chunks in self._contents():
+        self._open()
+        for side, chunks in enumerate(self._chunks):
             for number in range(len(chunks.checksums)):
-                self._chunk(chunks, number)
+                self._chunk(side, number)
 
-    def _contents(self) -> list[tuple[NDArray[np.uint64], _Chunks]]:
+    def _open(self) -> None:
+        """Locate the chunks. In a file that has replaced ours, they must hold the same values."""
+        stamp, found = self.stamp(), self._contents()
+        for old, new in zip(self._chunks, found, strict=False):
+            if not np.array_equal(old.checksums, new.checksums):
+                self.is_outdated = True
+                raise TablebaseError(f"{self.path} was replaced while it was being read; try again")
+        self._chunks, self.opened_stamp = found, stamp
+
+    def _contents(self) -> list[_Chunks]:
         blocks = pieces_in(layout_of(self.material).placements, BLOCK)
         with self._opened() as file:
             expected = _attribute(file, "index_checksums", "u4", (2,))
@@ -106,22 +142,21 @@ class TableFile:
             checksums = _dataset(file, "chunk_checksums", "<u4", (sum(counts),), expected[1])
             by_side = checksums[: counts[0]], checksums[counts[0] :]
             return [
-                (starts[side], _locate_chunks(file, name, by_side[side]))
+                _locate_chunks(file, name, starts[side], by_side[side])
                 for side, name in enumerate(SIDES)
             ]
 
-    def _chunk(self, chunks: _Chunks, number: int) -> bytes:
-        size = chunks.sizes[number]
+    def _chunk(self, side: int, number: int) -> bytes:
+        expected, chunks = self.opened_stamp, self._chunks[side]
         try:
-            descriptor = os.open(self.path, os.O_RDONLY)
-            try:
-                data = inflate(os.pread(descriptor, size, chunks.offsets[number]))
-            finally:
-                os.close(descriptor)
+            with self.path.open("rb", buffering=0) as file:
+                if not expected or Stamp.of(os.fstat(file.fileno())) != expected:
+                    self._open()
+                    return self._chunk(side, number)
+                file.seek(min(chunks.offsets[number], expected.size))
+                data = inflate(file.read(chunks.sizes[number]))
         except OSError as error:
             raise self._unreadable(error) from None
-        except OverflowError:  # an offset beyond any file
-            data = b""
         if len(data) != CHUNK or checksum(data) != chunks.checksums[number]:
             raise self.damaged(f"chunk {number} fails its checksum")
         return data
@@ -198,9 +233,12 @@ def _dataset(
     return values
 
 
-def _locate_chunks(file: h5f.FileID, name: str, checksums: NDArray[np.uint32]) -> _Chunks:
+def _locate_chunks(
+    file: h5f.FileID, name: str, starts: NDArray[np.uint64], checksums: NDArray[np.uint32]
+) -> _Chunks:
     """A chunk that is absent or absurd keeps size 0, and so fails its checksum when it is read."""
-    chunks = _Chunks(array("Q", [0]) * len(checksums), array("Q", [0]) * len(checksums), checksums)
+    zeros = array("Q", [0]) * len(checksums)
+    chunks = _Chunks(starts, zeros, zeros[:], checksums)
 
     def note(chunk: h5d.StoreInfo) -> None:
         number = chunk.chunk_offset[0] // CHUNK

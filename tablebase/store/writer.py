@@ -13,19 +13,20 @@ from h5py import h5a, h5d, h5f, h5fd, h5p, h5s, h5t
 from numpy.typing import NDArray
 
 from ..errors import BuildError
-from ..folder import table_path
 from ..game.material import Material
-from ..headroom import require_headroom, reserve
+from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
-from ..kernels.planes import kernels
-from ..machine import core_count
-from .draft import Draft
+from ..system.headroom import require_headroom, reserve
+from ..system.machine import core_count
+from .atomic_file import AtomicFile
+from .folder import table_path
 from .format import (
     BLOCK,
     CHUNK,
     FORMAT_VERSION,
     SIDES,
-    StreamMaker,
+    Summary,
+    ValuesMaker,
     block_starts,
     checksum,
     deflate,
@@ -33,7 +34,6 @@ from .format import (
     index_of,
     inflate,
 )
-from .reader import Summary
 
 _SMALL_PLACEMENTS = 2**16  # a file of about a megabyte
 _ROOM_TO_CLOSE = 2 * 2**20
@@ -56,11 +56,11 @@ _VALUES_SETTINGS.set_chunk((CHUNK,))
 _VALUES_SETTINGS.set_deflate(1)
 
 
-def _create_file(draft: Draft) -> h5f.FileID:
+def _create_file(atomic: AtomicFile) -> h5f.FileID:
     access = h5p.create(h5p.FILE_ACCESS)
     access.set_libver_bounds(h5f.LIBVER_V110, h5f.LIBVER_V110)  # checksums HDF5's own records
-    access.set_fileobj_driver(h5fd.fileobj_driver, draft.target)
-    return h5f.create(os.fsencode(draft.path), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
+    access.set_fileobj_driver(h5fd.fileobj_driver, atomic.target)
+    return h5f.create(os.fsencode(atomic.path), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
 
 
 def _write_dataset(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
@@ -150,11 +150,11 @@ class TableWriter:
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
             small = layout_of(self._material).placements <= _SMALL_PLACEMENTS
-            self._draft = cleanup.enter_context(closing(Draft(self._path, small=small)))
+            self._atomic = cleanup.enter_context(closing(AtomicFile(self._path, small=small)))
             # The file has to be closed also when memory has run out.
             self._room_to_close = cleanup.enter_context(reserve(_ROOM_TO_CLOSE))
             require_headroom()
-            self._file = _create_file(self._draft)
+            self._file = _create_file(self._atomic)
             self._sides: list[_SideWriter] = []
             cleanup.callback(self._close_hdf5)
             self._sides += [_SideWriter(self._file, name) for name in SIDES]
@@ -173,18 +173,18 @@ class TableWriter:
     def append(self, side: int, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> None:
         with _WRITING:
             self._sides[side].append(values, plane_sizes)
-        self._draft.raise_failure()
+        self._atomic.raise_failure()
 
     @property
     def is_in_memory(self) -> bool:
         """Is the table so small that its streams need no file?"""
         return all(len(side.checksums) <= _RECENT_CHUNKS for side in self._sides)
 
-    def stream_makers(self) -> list[StreamMaker]:
+    def values_makers(self) -> list[ValuesMaker]:
         """For each side to move, a maker of streams over the placements appended so far."""
         return [
             partial(
-                kernels.Stream,
+                kernels.SideValues,
                 index_of(self._material),
                 side,
                 writer.placements,
@@ -198,7 +198,7 @@ class TableWriter:
     def publish(self, summary: Summary) -> None:
         with _WRITING:
             self._finish(summary)
-        self._draft.publish()
+        self._atomic.publish()
 
     def _finish(self, summary: Summary) -> None:
         for side in self._sides:

@@ -11,11 +11,13 @@ import pytest
 from support import TB, digests, run_tb, same_tables
 
 from tablebase import BuildError, build
-from tablebase.builder import costs, table
-from tablebase.builder.plan import Plan, with_dependencies
+from tablebase.builder import table
+from tablebase.builder.plan import Plan
+from tablebase.game.dependencies import with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to
-from tablebase.machine import spare_in_containers
-from tablebase.units import parse_size
+from tablebase.store import costs
+from tablebase.system.machine import spare_in_containers
+from tablebase.wording import parse_size
 
 
 def test_default_build_is_all_of_six_pieces_in_50_megabytes(six_pieces):

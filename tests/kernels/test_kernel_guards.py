@@ -1,7 +1,6 @@
 """Compiled code refuses every offset, length and board that it cannot trust."""
 
 import zlib
-from array import array
 
 import numpy as np
 import pytest
@@ -10,11 +9,11 @@ from tablebase import Position
 from tablebase.game.material import parse_material
 from tablebase.game.position import board_of
 from tablebase.kernels._search import Search, short_distances
+from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.layout import layout_of
-from tablebase.kernels.planes import kernels
+from tablebase.store.cache import TableCache
 from tablebase.store.format import CHUNK, deflate, index_of
 from tablebase.store.reader import TableFile
-from tablebase.store.shelf import Shelf
 
 pytestmark = pytest.mark.kernels
 TABLE = parse_material("QRPvQN")
@@ -28,17 +27,17 @@ class DamageError(Exception):
 
 @pytest.fixture
 def own(six_pieces):
-    return TableFile(six_pieces, TABLE).streams(array("Q", [0]))
+    return TableFile(six_pieces, TABLE).sides(kernels.Meter())
 
 
 @pytest.fixture
 def starts(six_pieces):
-    return TableFile(six_pieces, TABLE)._contents()[0][0]
+    return TableFile(six_pieces, TABLE)._contents()[0].block_starts
 
 
 def read_everything(starts, chunk=bytes(CHUNK)):
-    meter = array("Q", [0])
-    stream = kernels.Stream(
+    meter = kernels.Meter()
+    stream = kernels.SideValues(
         index_of(TABLE), 0, PLACEMENTS, starts, lambda _: chunk, DamageError, meter
     )
     return kernels.stored_positions(stream, 0, PLACEMENTS, 0, 0)
@@ -67,7 +66,7 @@ def test_short_chunk_is_damage(starts, chunk):
     ("first", "count"), [(PLACEMENTS, 1), (0, PLACEMENTS + 1), (1, 2**64 - 1), (2**63, 2**63)]
 )
 def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
-    exits = Shelf(six_pieces, 0).exits(TABLE, own)
+    exits = TableCache(six_pieces, 0).exits(TABLE, own)
     with pytest.raises(IndexError):
         kernels.stored_positions(own[0], first, count, 0, 0)
     with pytest.raises(IndexError):
@@ -78,10 +77,10 @@ def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
 
 def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
     with pytest.raises(ValueError, match="wrong side"):
-        Shelf(six_pieces, 0).exits(TABLE, own[::-1])
-    other = TableFile(six_pieces, parse_material("QRvQ")).streams(array("Q", [0]))
+        TableCache(six_pieces, 0).exits(TABLE, own[::-1])
+    other = TableFile(six_pieces, parse_material("QRvQ")).sides(kernels.Meter())
     with pytest.raises(ValueError, match="wrong material"):
-        Shelf(six_pieces, 0).exits(TABLE, other)
+        TableCache(six_pieces, 0).exits(TABLE, other)
 
 
 def test_rows_out_of_range_are_refused(own):

@@ -1,7 +1,6 @@
 """The values in the tables, against reference data and the plain solver."""
 
 import random
-from array import array
 from collections import Counter
 
 import numpy as np
@@ -12,11 +11,11 @@ from support import REFERENCE, ROOT, digests, plain_of, position_of, reference_r
 from tablebase import BLACK, WHITE, Position, Tablebase, build
 from tablebase.game.material import parse_material
 from tablebase.kernels._search import HAS_AVX2
+from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.layout import layout_of
-from tablebase.kernels.planes import kernels
+from tablebase.store.cache import TableCache
 from tablebase.store.format import CHUNK, index_of
 from tablebase.store.reader import TableFile
-from tablebase.store.shelf import Shelf
 
 pytestmark = pytest.mark.kernels
 MATERIALS = plain.materials_up_to(6)
@@ -84,24 +83,24 @@ def test_index_lists_each_position_once(tables, material, turn):
     assert Counter(distances.tolist()) == tables.distribution(material, turn).histogram
 
 
-def made_up_stream(folder, table, side, values):
+def made_up_values(folder, table, side, values):
     """A stream with a real table's shape, and any values."""
-    starts, _ = TableFile(folder, table)._contents()[side]
+    starts = TableFile(folder, table)._contents()[side].block_starts
     data = values(int(starts[-1])).astype(np.uint8).tobytes()
 
     def read_chunk(number):
         return data[CHUNK * number : CHUNK * (number + 1)].ljust(CHUNK, b"\0")
 
     placements = layout_of(table).placements
-    meter = array("Q", [0])
-    return kernels.Stream(index_of(table), side, placements, starts, read_chunk, OSError, meter)
+    meter = kernels.Meter()
+    return kernels.SideValues(index_of(table), side, placements, starts, read_chunk, OSError, meter)
 
 
 @pytest.mark.parametrize("material", ["QRBNvQ", "QRRvQN", "QBBvQBB", "QRPvQP", "QNPPvQ"])
 def test_probe_finds_the_very_byte_that_the_listing_shows(six_pieces, material):
     """Random bytes expose a slip that real values, equal between mirror twins, would hide."""
     table, rng = parse_material(material), np.random.default_rng(3)
-    stream = made_up_stream(six_pieces, table, 0, lambda size: rng.integers(2, 255, size))
+    stream = made_up_values(six_pieces, table, 0, lambda size: rng.integers(2, 255, size))
     boards, listed = kernels.stored_positions(stream, 0, layout_of(table).placements, -255, 255)
     probed = np.empty_like(listed)
     kernels.probe_boards(stream, False, boards, np.arange(len(boards)), probed)
@@ -133,12 +132,12 @@ def test_side_with_no_move_loses_on_ply_two(tb, copy_of):
 def solve_with_slow_children(folder, plies):
     """Solve QRvQ as if every position of QvQ took that many plies. Return Black's histogram."""
 
-    class SlowChildren(Shelf):
-        def stream(self, material, turn):
-            return made_up_stream(folder, material, not turn, lambda n: np.full(n, plies)), False
+    class SlowChildren(TableCache):
+        def values(self, material, turn):
+            return made_up_values(folder, material, not turn, lambda n: np.full(n, plies)), False
 
     table = parse_material("QRvQ")
-    exits = SlowChildren(folder, 0).exits(table, TableFile(folder, table).streams(array("Q", [0])))
+    exits = SlowChildren(folder, 0).exits(table, TableFile(folder, table).sides(kernels.Meter()))
     _, (_, _, histogram, _) = kernels.solve_slices(
         exits, 0, layout_of(table).placements, bytearray(1)
     )

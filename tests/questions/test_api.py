@@ -9,7 +9,6 @@ from support import position_of
 
 import tablebase
 from tablebase import BLACK, InputError, MissingTableError, Position, Tablebase
-from tablebase.probe import shelf_of
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +19,7 @@ def positions():
 
 def test_public_names_load_and_no_others():
     assert all(getattr(tablebase, name) is not None for name in tablebase.__all__)
-    assert not hasattr(tablebase, "Shelf")
+    assert not hasattr(tablebase, "TableCache")
 
 
 def test_batch_equals_single_probes(tables, positions):
@@ -93,6 +92,6 @@ def test_threads_share_a_tiny_cache_and_keep_no_file_open(tables, positions):
         )
         assert list(pool.map(small.probe, positions)) == whole.result().tolist() == expected
         small.probe(positions[0])
-        assert 0 < shelf_of(small).bytes_held <= 2 * 10**6
+        assert 0 < small._cache.bytes_held <= 2 * 10**6
         assert not [file for file in psutil.Process().open_files() if file.path.endswith(".h5")]
-    assert shelf_of(small).bytes_held == 0
+    assert small._cache.bytes_held == 0

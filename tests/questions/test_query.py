@@ -9,8 +9,8 @@ import pytest
 from support import GAMES, ROOT, expected_answers, finish, plain_of, start_tb
 
 from tablebase import WHITE, Position
-from tablebase.game.game_file import format_games, parse_games
 from tablebase.game.position import board_of
+from tablebase.reading.game_file import format_games, parse_games
 
 FILES = ["crowded", "deep", "mixed", "no-move", "pitfalls", "sparse"]
 LONGEST_WIN = "3Q/1n1N/1p1q/1P2 w"  # 87 plies

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import REFERENCE, position_of, reference_rows
 
 from tablebase import InputError, Position
-from tablebase.game.game_file import format_games, parse_games
 from tablebase.game.material import parse_material, parse_materials
 from tablebase.game.position import board_of
-from tablebase.marble_file import moves_by_board
-from tablebase.text import MAX_FILE_BYTES
+from tablebase.reading.game_file import format_games, parse_games
+from tablebase.reading.marble_file import moves_by_board
+from tablebase.reading.text import MAX_FILE_BYTES
 
 CLEAN = "2\n2 1 1\nQ B 1\nP B 3\nQ A 4\n1 1 6\nQ B 1\nQ A 4\n"
 MATERIALS = plain.materials_up_to(14)

@@ -7,7 +7,8 @@ from support import plain_of, position_of
 from tablebase import Position, Tablebase
 from tablebase.game.position import board_of
 from tablebase.kernels._search import Search, short_distances
-from tablebase.search import Inquiry, Leaves, Searcher
+from tablebase.search.deepening import Deepening, Searcher
+from tablebase.search.known_tables import KnownTables
 
 pytestmark = pytest.mark.kernels
 CROWDED = [name for name in plain.materials_up_to(14) if len(name) > 10]
@@ -36,16 +37,16 @@ def test_deep_search_equals_the_tables_however_little_it_remembers(tables, size_
 
 def test_what_a_search_rules_out_for_ever_is_not_in_the_tables(tables, tmp_path):
     rng, draws = random.Random(3), 0
-    searcher = Searcher(Leaves(tmp_path, tables.probe))
+    searcher = Searcher(KnownTables(tmp_path, tables.probe))
     searcher.allow(float("inf"))
     for material in 2 * plain.materials_up_to(5):
         position = position_of(plain.quiet_position(material, rng))
-        inquiry, dtq = Inquiry(searcher, position), tables.probe(position)
-        while inquiry.is_open and inquiry.plies < 16:
-            inquiry.deepen()
-        assert inquiry.distance == dtq or (inquiry.distance is None and not 0 < abs(dtq) <= 16)
-        assert not (inquiry.cannot_win and dtq > 0)
-        draws += inquiry.distance == 0
+        deepening, dtq = Deepening(searcher, position), tables.probe(position)
+        while deepening.is_open and deepening.plies < 16:
+            deepening.deepen()
+        assert deepening.distance == dtq or (deepening.distance is None and not 0 < abs(dtq) <= 16)
+        assert not (deepening.cannot_win and dtq > 0)
+        draws += deepening.distance == 0
     assert draws
 
 

@@ -1,8 +1,9 @@
 # The search is a module of its own, so that answering a game file need not load NumPy.
 
-include "geometry.py"
-include "search_moves.py"
-include "search.py"
+include "board/codes.py"
+include "board/geometry.py"
+include "search/moves.py"
+include "search/search.py"
 
 cdef extern from *:
     """

@@ -8,9 +8,9 @@ cdef enum:
 cdef enum:
     WHITE, BLACK
 
-# A piece is 4 * side + kind. Queens have no number: planes place them.
+# A piece is 4 * side + kind. Queens are no such pieces: planes place them.
 cdef enum:
-    ROOK, BISHOP, KNIGHT, PAWN
+    ROOK, BISHOP, KNIGHT, PAWN, QUEEN
 
 cdef extern from "bits.h" nogil:
     int lowest_bit(uint64_t bits)

@@ -1,7 +1,7 @@
 """Which squares a piece attacks, from tables that are derived at import."""
 
 import cython
-from cython import declare
+from cython import cfunc, declare, exceptval, nogil
 from cython.cimports.bits import BISHOP, BLACK, KNIGHT, PAWN, ROOK, WHITE, Squares
 from cython.cimports.grids import SquaresByHalf, SquaresByMove, SquaresByPiece
 
@@ -10,56 +10,50 @@ BETWEEN = declare(SquaresByMove)
 SHADOW = declare(SquaresByHalf)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def only(square: cython.int) -> Squares:
     return 1 << square
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def hidden_from(square: cython.int, occupied: Squares) -> Squares:
     """Squares that lie behind a piece, seen from `square`."""
     return SHADOW[square][0][occupied & 255] | SHADOW[square][1][occupied >> 8]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def attacks(piece: cython.int, square: cython.int, occupied: Squares) -> Squares:
     return REACH[piece][square] & ~hidden_from(square, occupied)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def queen_attacks(square: cython.int, occupied: Squares) -> Squares:
     return (REACH[ROOK][square] | REACH[BISHOP][square]) & ~hidden_from(square, occupied)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def pawn_step(side: cython.int, square: cython.int) -> Squares:
     return only(square + 4 if side == WHITE else square - 4)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def promotes(side: cython.int, square: cython.int) -> cython.bint:
     return square >= 12 if side == WHITE else square < 4
 
 
-@cython.cfunc
+@cfunc
 def _relate(origin: cython.int, target: cython.int) -> cython.void:
     files: cython.int = target % 4 - origin % 4
     ranks: cython.int = target // 4 - origin // 4
@@ -82,7 +76,7 @@ def _relate(origin: cython.int, target: cython.int) -> cython.void:
             BETWEEN[origin][target] |= only(origin + step * (target - origin) // distance)
 
 
-@cython.cfunc
+@cfunc
 def _derive_geometry() -> cython.void:
     for origin in range(16):
         for target in range(16):

@@ -1,7 +1,7 @@
 """Quiet positions: those in which the side to move cannot capture the queen at once."""
 
 import cython
-from cython import declare, pointer
+from cython import cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import ALL_SQUARES, BLACK, WHITE, Squares, lowest_bit
 from cython.cimports.planes import Plane, PlanePairs, both, either, queen_on, without
 from cython.cimports.structs import Placement
@@ -14,10 +14,9 @@ SAME_SQUARE = declare(Plane)
 OUT_OF_SIGHT = declare(PlanePairs)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def attacked_by(side: cython.int, placement: pointer[Placement], empty: Squares) -> Squares:
     """Squares that the side's pieces attack.
 
@@ -32,18 +31,16 @@ def attacked_by(side: cython.int, placement: pointer[Placement], empty: Squares)
     return attacked
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def possible_positions(empty: Squares) -> Plane:
     return without(both(queen_on(WHITE, empty), queen_on(BLACK, empty)), SAME_SQUARE)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def quiet_positions(side: cython.int, empty: Squares, safe: Squares) -> Plane:
     """`safe` holds the empty squares that the pieces of `side`, to move, do not attack."""
     occupied: Squares = ALL_SQUARES ^ empty
@@ -51,7 +48,7 @@ def quiet_positions(side: cython.int, empty: Squares, safe: Squares) -> Plane:
     return both(apart, both(queen_on(side, empty), queen_on(1 - side, safe)))
 
 
-@cython.cfunc
+@cfunc
 def _derive_sight() -> cython.void:
     global SAME_SQUARE
     for square in range(16):

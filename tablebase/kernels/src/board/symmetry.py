@@ -1,10 +1,10 @@
 """The eight symmetries of the board.
 
-Bit 4 of a symmetry exchanges files and ranks; then bit 1 mirrors the files and bit 2 the ranks.
+A symmetry is a sum: 4 exchanges files and ranks; then 1 mirrors the files and 2 the ranks.
 """
 
 import cython
-from cython import declare
+from cython import cfunc, declare, exceptval, nogil
 from cython.cimports.bits import Squares
 from cython.cimports.grids import SquareBySymmetry, SquaresByHalf
 
@@ -13,33 +13,30 @@ SQUARE_ORIGIN = declare(SquareBySymmetry)
 HALF_IMAGE = declare(SquaresByHalf)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def image_of(symmetry: cython.int, squares: Squares) -> Squares:
     return HALF_IMAGE[symmetry][0][squares & 255] | HALF_IMAGE[symmetry][1][squares >> 8]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def inverse_of(symmetry: cython.int) -> cython.int:
     """Only the quarter turns are not their own inverses."""
     return 11 - symmetry if symmetry in (5, 6) else symmetry
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def after_mirror(symmetry: cython.int, mirror: cython.int) -> cython.int:
     """The one symmetry that does `mirror` (none, or of the ranks) and then `symmetry`."""
     return symmetry ^ (mirror >> (symmetry >> 2))
 
 
-@cython.cfunc
+@cfunc
 def _derive_symmetries() -> cython.void:
     for symmetry in range(8):
         for square in range(16):

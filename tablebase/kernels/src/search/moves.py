@@ -4,29 +4,36 @@ A move that lets the opponent take the queen is never worth trying, so only safe
 """
 
 import cython
-from cython import address, declare, pointer
-from cython.cimports.bits import BISHOP, KNIGHT, PAWN, ROOK, Squares, bit_count, lowest_bit
+from cython import address, cfunc, declare, exceptval, nogil, pointer
+from cython.cimports.bits import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Squares, bit_count, lowest_bit
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.string import memset
-from cython.cimports.search_structs import MOST_MOVES, QUEEN, Moves, State
+from cython.cimports.search_structs import MOST_MOVES, Moves, State
 
 if not cython.compiled:
-    from .geometry import REACH, attacks, hidden_from, only, pawn_step, promotes, queen_attacks
+    from ..board.codes import code_of, kind_of_code
+    from ..board.geometry import (
+        REACH,
+        attacks,
+        hidden_from,
+        only,
+        pawn_step,
+        promotes,
+        queen_attacks,
+    )
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def kind_on(state: pointer[State], square: cython.int) -> cython.int:
     """Return -1 for an empty square."""
     return cython.cast(cython.int, state.board >> 4 * square & 7) - 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _attackers(
     state: pointer[State], side: cython.int, square: cython.int, occupied: Squares
 ) -> Squares:
@@ -38,19 +45,17 @@ def _attackers(
     return (sliders | knights | pawns) & state.sides[side]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def attacks_queen(state: pointer[State], side: cython.int) -> cython.bint:
     queen = lowest_bit(state.kinds[QUEEN] & state.sides[1 - side])
     return _attackers(state, side, queen, state.sides[0] | state.sides[1]) != 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _destinations(state: pointer[State], kind: cython.int, origin: cython.int) -> Squares:
     occupied: Squares = state.sides[0] | state.sides[1]
     if kind == QUEEN:
@@ -61,10 +66,9 @@ def _destinations(state: pointer[State], kind: cython.int, origin: cython.int) -
     return attacked & ~state.sides[state.side]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _list_safe_moves(
     state: pointer[State], origins: Squares, moves: pointer[Moves], enough: cython.int
 ) -> cython.void:
@@ -88,20 +92,18 @@ def _list_safe_moves(
                 moves.count += 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def list_safe_moves(state: pointer[State], moves: pointer[Moves]) -> cython.void:
     """The side to move must not be able to take the queen."""
     moves.count = 0
     _list_safe_moves(state, state.sides[state.side], moves, MOST_MOVES)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def has_safe_move(state: pointer[State]) -> cython.bint:
     moves = declare(Moves)
     moves.count = 0
@@ -109,10 +111,9 @@ def has_safe_move(state: pointer[State]) -> cython.bint:
     return moves.count > 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def after_move(state: pointer[State], move: cython.int) -> State:
     origin: cython.int = move >> 4 & 15
     target: cython.int = move & 15
@@ -130,10 +131,9 @@ def after_move(state: pointer[State], move: cython.int) -> State:
     return child
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def read_state(
     board: pointer[cython.const[uint8_t]], side: cython.int, state: pointer[State]
 ) -> cython.int:
@@ -145,7 +145,7 @@ def read_state(
         if code > 5 or (code == 1 and promotes(owner, square)):
             raise ValueError("the board holds no position")
         if code:
-            kind: uint64_t = QUEEN if code == 5 else 4 - code
+            kind: uint64_t = kind_of_code(code)
             state.board |= (1 + kind + 8 * owner) << 4 * square
             state.sides[owner] |= only(square)
             state.kinds[kind] |= only(square)
@@ -158,11 +158,10 @@ def read_state(
     return 0
 
 
-@cython.cfunc
+@cfunc
 def board_of(state: pointer[State]) -> bytes:
     board = declare(cython.char[16])
     for square in range(16):
         kind = kind_on(state, square)
-        code: cython.int = 0 if kind < 0 else 5 if kind == QUEEN else 4 - kind
-        board[square] = -code if state.sides[1] >> square & 1 else code
+        board[square] = 0 if kind < 0 else code_of(state.sides[1] >> square & 1, kind)
     return board[:16]

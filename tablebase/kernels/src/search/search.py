@@ -8,15 +8,26 @@ import time
 from collections.abc import Callable
 
 import cython
-from cython import address, cast, declare, pointer, sizeof
-from cython.cimports.bits import bit_count
+from cython import (
+    address,
+    cast,
+    cclass,
+    cfunc,
+    declare,
+    exceptval,
+    final,
+    nogil,
+    pointer,
+    sizeof,
+    with_gil,
+)
+from cython.cimports.bits import WHITE, bit_count
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free, malloc
 from cython.cimports.search_structs import (
     DEEPEST,
     NO_MOVE,
-    QUEEN,
     WALK_ROOM,
     Context,
     Entry,
@@ -26,7 +37,8 @@ from cython.cimports.search_structs import (
 )
 
 if not cython.compiled:
-    from .search_moves import (
+    from ..board.codes import code_of
+    from .moves import (
         after_move,
         attacks_queen,
         board_of,
@@ -44,9 +56,9 @@ BUCKET = declare(cython.int, 4)  # entries in a cache line
 CAPTURE_VALUE = declare(cython.int[5], [0, 5, 3, 3, 1])  # nothing, then by kind
 
 
-@cython.cfunc
-@cython.with_gil
-@cython.exceptval(-1)
+@cfunc
+@with_gil
+@exceptval(-1)
 def _check_clock(context: pointer[Context]) -> cython.int:
     PyErr_CheckSignals()
     if context.owner != cython.NULL and time.monotonic() > cast(Search, context.owner).deadline:
@@ -54,45 +66,41 @@ def _check_clock(context: pointer[Context]) -> cython.int:
     return 0
 
 
-@cython.cfunc
-@cython.with_gil
-@cython.exceptval(-1000)
+@cfunc
+@with_gil
+@exceptval(-1000)
 def _ask_tables(context: pointer[Context], state: pointer[State]) -> cython.int:
     _check_clock(context)
     distance = cast(Search, context.owner).lookup(board_of(state), state.side == 0)
     return NOT_IN_TABLES if distance is None else distance
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1000)
+@cfunc
+@nogil
+@exceptval(-1000)
 def _table_distance(context: pointer[Context], state: pointer[State]) -> cython.int:
     if bit_count(state.sides[0] | state.sides[1]) > context.table_pieces:
         return NOT_IN_TABLES
     return _ask_tables(context, state)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _is_within(distance: cython.int, plies: cython.int) -> cython.bint:
     return 0 < (distance if plies & 1 else -distance) <= plies
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _question(state: pointer[State], plies: cython.int) -> uint8_t:
     return 1 + 2 * state.side + (plies & 1)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _slot(context: pointer[Context], state: pointer[State], plies: cython.int) -> pointer[Entry]:
     """Return the question's entry, or else the one in its bucket that is least worth keeping."""
     question = _question(state, plies)
@@ -109,20 +117,18 @@ def _slot(context: pointer[Context], state: pointer[State], plies: cython.int) -
     return cheapest
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _recall(context: pointer[Context], state: pointer[State], plies: cython.int) -> pointer[Entry]:
     entry = _slot(context, state, plies)
     found: cython.bint = entry.board == state.board and entry.question == _question(state, plies)
     return entry if found else cython.NULL
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _remember(
     context: pointer[Context],
     state: pointer[State],
@@ -141,10 +147,9 @@ def _remember(
         entry.move = move
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _order_moves(state: pointer[State], moves: pointer[Moves], plies: cython.int) -> cython.void:
     """Put first the moves that take most and, in a deep search, leave the fewest replies."""
     replies = declare(Moves)
@@ -165,10 +170,9 @@ def _order_moves(state: pointer[State], moves: pointer[Moves], plies: cython.int
         moves.move[place], moves.promise[place] = move, promise
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _decides(
     context: pointer[Context], state: pointer[State], move: cython.int, plies: cython.int
 ) -> cython.int:
@@ -177,10 +181,9 @@ def _decides(
     return _forced(context, address(child), plies - 1) == plies & 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _deciding_move(
     context: pointer[Context], state: pointer[State], plies: cython.int, hint: cython.int
 ) -> cython.int:
@@ -195,9 +198,9 @@ def _deciding_move(
     return NO_MOVE
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _forced(context: pointer[Context], state: pointer[State], plies: cython.int) -> cython.int:
     """Answer the question for a side that cannot take the queen at once."""
     if plies <= 2:
@@ -221,10 +224,9 @@ def _forced(context: pointer[Context], state: pointer[State], plies: cython.int)
     return answer
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _forced_from_root(
     context: pointer[Context], state: pointer[State], plies: cython.int
 ) -> cython.int:
@@ -233,10 +235,9 @@ def _forced_from_root(
     return _forced(context, state, plies)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _defend(walk: pointer[Walk], state: pointer[State]) -> cython.int:
     """Play the defender's remembered move and queue the attacker's turn. False if there is none."""
     entry = _recall(walk.context, state, 0)
@@ -252,10 +253,9 @@ def _defend(walk: pointer[Walk], state: pointer[State]) -> cython.int:
     return True
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _attack(walk: pointer[Walk], state: pointer[State]) -> cython.int:
     """Meet each of the attacker's safe moves. False if one of them has no known defence."""
     distance = _table_distance(walk.context, state)
@@ -270,10 +270,9 @@ def _attack(walk: pointer[Walk], state: pointer[State]) -> cython.int:
     return True
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _defence_closes(
     walk: pointer[Walk], root: pointer[State], attacking: cython.bint
 ) -> cython.int:
@@ -286,8 +285,8 @@ def _defence_closes(
     return holds
 
 
-@cython.final
-@cython.cclass
+@final
+@cclass
 class Search:
     """A search that remembers its work. Use one from one thread at a time.
 
@@ -344,7 +343,7 @@ class Search:
             move = _deciding_move(address(self.context), address(state), plies, hint)
         if move == NO_MOVE:
             return None
-        return move >> 4 & 15, move & 15, 5 if move >> 8 == QUEEN else 4 - (move >> 8)
+        return move >> 4 & 15, move & 15, code_of(WHITE, move >> 8)
 
     def never_forced(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> bool:
         """After `forced` has said no: can its defence be shown to hold at any depth?"""
@@ -366,7 +365,7 @@ class Search:
         return holds == 1
 
 
-@cython.cfunc
+@cfunc
 def _root(board: bytes, white_to_move: cython.bint, plies: cython.int) -> State:
     if board is None or len(board) != 16 or not 1 <= plies <= DEEPEST:
         raise ValueError("expected a board of 16 squares and 1 to 254 plies")

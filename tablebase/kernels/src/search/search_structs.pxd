@@ -3,7 +3,6 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef enum:
-    QUEEN = 4  # after the four kinds of bits.pxd
     MOST_MOVES = 64  # seven pieces have at most 11 + 6 * 6
     DEEPEST = 254  # plies
     NO_MOVE = 0xFFFF

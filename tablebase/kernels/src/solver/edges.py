@@ -5,28 +5,27 @@ the target is stored. Such a move can be taken back, so the edges also lead to t
 """
 
 import cython
-from cython import address, declare, pointer
+from cython import address, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import ALL_SQUARES, PAWN, Squares, lowest_bit
 from cython.cimports.grids import ByteByMove
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.planes import PlanePairs, queen_on
-from cython.cimports.structs import Cursor, Half, Slice
+from cython.cimports.structs import Cursor, Slice, SliceSide
 
 if not cython.compiled:
-    from .geometry import BETWEEN, attacks, only
-    from .index import anchor_entry, locate_image
+    from ..board.geometry import BETWEEN, attacks, only
+    from ..table.index import anchor_entry, locate_image
 
 CROSSING = declare(ByteByMove)  # numbers the 23 sets of squares that a move can cross
 UNBLOCKED = declare(PlanePairs)  # by side and crossing: its queen is not in the way
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _add_edges(
     slice: pointer[Slice],
-    half: pointer[Half],
+    half: pointer[SliceSide],
     cursor: pointer[Cursor],
     piece: cython.int,
     crossing: cython.int,
@@ -48,12 +47,11 @@ def _add_edges(
         symmetries &= symmetries - 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def list_edges(slice: pointer[Slice], side: cython.int, cursor: pointer[Cursor]) -> cython.void:
-    half = address(slice.halves[side])
+    half = address(slice.sides[side])
     for piece in range(4 * side, 4 * side + PAWN):
         group: Squares = cursor.placement.squares[piece]
         origins = group
@@ -69,7 +67,7 @@ def list_edges(slice: pointer[Slice], side: cython.int, cursor: pointer[Cursor])
         cursor.placement.squares[piece] = group
 
 
-@cython.cfunc
+@cfunc
 def _derive_crossings() -> cython.void:
     numbers: dict[int, int] = {}
     for origin in range(16):

@@ -4,10 +4,8 @@ All of a placement's exits are folded once into 256 scores, indexed by 16 * the 
 the other queen. A score orders the child's distance as the mover likes it, lowest first.
 """
 
-from collections.abc import Iterable
-
 import cython
-from cython import address, declare, pointer
+from cython import address, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import ALL_SQUARES, PAWN, WHITE, Squares, bit_count, lowest_bit
 from cython.cimports.grids import QueensBySymmetry
 from cython.cimports.libc.stdint import uint8_t, uint64_t
@@ -16,10 +14,10 @@ from cython.cimports.planes import Plane, both, lower_row, queen_on, word_of
 from cython.cimports.structs import NOTHING, Link, Links, Placement, StoredPlane
 
 if not cython.compiled:
-    from .geometry import BETWEEN, attacks, only, pawn_step, promotes, queen_attacks
-    from .index import Index, locate
-    from .stream import Stream, read_plane
-    from .symmetry import SQUARE_ORIGIN, image_of
+    from ..board.geometry import BETWEEN, attacks, only, pawn_step, promotes, queen_attacks
+    from ..board.symmetry import SQUARE_ORIGIN, image_of
+    from ..table.index import locate
+    from ..table.values import read_plane
 
 SCORE = declare(uint8_t[256])  # by the child's plies
 PARENT_PLIES = declare(uint8_t[256])  # by score
@@ -27,68 +25,17 @@ SCORE_INDEX = declare(QueensBySymmetry)  # by the mover's side, a symmetry and t
 WORST = declare(cython.int, 255)  # the mover's queen is taken next, or there is no exit
 
 
-@cython.final
-@cython.cclass
-class Exits:
-    """The tables that a material's moves lead to, checked to be complete and the right ones.
-
-    Each entry is `(mover, captured kind, promoted kind, stream, swapped)`, with 4 for no kind.
-    """
-
-    links: Links
-    index: Index
-    streams: list[Stream]
-
-    def __cinit__(
-        self, index: Index, entries: Iterable[tuple[int, int, int, Stream, bool]]
-    ) -> None:
-        self.index = index
-        self.streams = []
-        given = {entry[:3]: entry[3:] for entry in entries}
-        for mover in range(2):
-            for captured in range(NOTHING + 1):
-                for promoted in (0, 1, 2, NOTHING):
-                    counts = _counts_after(index.numbering.counts, mover, captured, promoted)
-                    if min(counts) >= 0:
-                        stream, swapped = given[mover, captured, promoted]
-                        link = self._link(stream, swapped, 1 - mover, counts)
-                        self.links.to[mover][captured][promoted] = link
-
-    @cython.cfunc
-    def _link(
-        self, stream: Stream, swapped: cython.bint, side: cython.int, counts: list[int]
-    ) -> Link:
-        if stream is None or stream.reader.side != side ^ swapped:
-            raise ValueError("an exit leads to the wrong side to move")
-        for piece in range(8):
-            if stream.reader.numbering.counts[piece ^ 4 * swapped] != counts[piece]:
-                raise ValueError("an exit leads to the wrong material")
-        self.streams.append(stream)
-        return Link(address(stream.reader), swapped)
-
-
-def _counts_after(counts: list[int], mover: int, captured: int, promoted: int) -> list[int]:
-    if captured != NOTHING:
-        counts[4 * (1 - mover) + captured] -= 1
-    if promoted != NOTHING:
-        counts[4 * mover + PAWN] -= 1
-        counts[4 * mover + promoted] += 1
-    return counts
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def squares_of(side: cython.int, placement: pointer[Placement]) -> Squares:
     squares = placement.squares + 4 * side
     return squares[0] | squares[1] | squares[2] | squares[3]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _kind_on(square: cython.int, side: cython.int, placement: pointer[Placement]) -> cython.int:
     squares = placement.squares + 4 * side
     return (
@@ -96,10 +43,9 @@ def _kind_on(square: cython.int, side: cython.int, placement: pointer[Placement]
     )
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _fold_child(
     scores: pointer[uint8_t],
     link: Link,
@@ -131,10 +77,9 @@ def _fold_child(
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _fold_queen_capture(
     scores: pointer[uint8_t],
     links: pointer[Links],
@@ -158,10 +103,9 @@ def _fold_queen_capture(
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _fold_move(
     scores: pointer[uint8_t],
     links: pointer[Links],
@@ -193,10 +137,9 @@ def _fold_move(
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def fold_exits(
     scores: pointer[uint8_t],
     links: pointer[Links],
@@ -229,10 +172,9 @@ def fold_exits(
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def pack_exits(
     values: pointer[uint8_t], scores: pointer[uint8_t], side: cython.int, quiet: Plane
 ) -> cython.void:
@@ -246,7 +188,7 @@ def pack_exits(
             left &= left - 1
 
 
-@cython.cfunc
+@cfunc
 def _derive_scores() -> cython.void:
     for plies in range(255):
         # The child's quick losses come first, then its draws, then its slow wins.

@@ -4,7 +4,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython import address, cast, declare, pointer, sizeof
+from cython import address, cast, cfunc, declare, exceptval, nogil, pointer, sizeof
 from cython.cimports.bits import Squares, flag_is_set
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
@@ -13,30 +13,30 @@ from cython.cimports.structs import (
     MOST_QUIET,
     SLACK,
     Cursor,
-    Half,
     Node,
     Numbering,
     Sets,
     Slice,
+    SliceSide,
     Tally,
 )
 
 if not cython.compiled:
+    from ..board.quiet import attacked_by, quiet_positions
+    from ..table.index import advance, seek
+    from ..table.links import Exits
+    from ..table.lookup import board_at
     from .edges import list_edges
-    from .exits import Exits, fold_exits, pack_exits
-    from .index import advance, seek
-    from .lookup import board_at
-    from .quiet import attacked_by, quiet_positions
+    from .exits import fold_exits, pack_exits
     from .sweeps import StoppedError, run_plies
     from .tally import tally_slice
 
 MOST_MOVES = (6, 5, 4)  # of a rook, a bishop and a knight
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _set_up_plane(
     slice: pointer[Slice],
     side: cython.int,
@@ -44,7 +44,7 @@ def _set_up_plane(
     cursor: pointer[Cursor],
     attacked: pointer[Squares],
 ) -> cython.int:
-    half = address(slice.halves[side])
+    half = address(slice.sides[side])
     node = half.nodes + plane
     safe: Squares = cursor.empty & ~attacked[side]
     node.quiet = quiet_positions(side, cursor.empty, safe)
@@ -67,16 +67,15 @@ def _set_up_plane(
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _solve_slice(slice: pointer[Slice], tallies: pointer[Tally]) -> cython.int:
     cursor = declare(Cursor)
     attacked = declare(Squares[2])
     seek(slice.numbering, address(cursor), slice.first)
     for side in range(2):
-        slice.halves[side].edge_count = 0
+        slice.sides[side].edge_count = 0
     for plane in range(slice.size):
         if flag_is_set(slice.stop):
             raise StoppedError
@@ -88,11 +87,11 @@ def _solve_slice(slice: pointer[Slice], tallies: pointer[Tally]) -> cython.int:
     run_plies(slice)
     for side in range(2):
         tally_slice(slice, side, tallies + side)
-        slice.halves[side].plane_sizes += slice.size
+        slice.sides[side].plane_sizes += slice.size
     return 0
 
 
-@cython.cfunc
+@cfunc
 def _most_edges(numbering: pointer[Numbering], side: cython.int) -> uint64_t:
     edges: uint64_t = 0
     for kind, moves in enumerate(MOST_MOVES):
@@ -102,7 +101,7 @@ def _most_edges(numbering: pointer[Numbering], side: cython.int) -> uint64_t:
     return edges
 
 
-@cython.cfunc
+@cfunc
 def _buffer(keep: list[object], size: uint64_t) -> pointer[uint8_t]:
     """Allocate through NumPy, which asks for huge pages. Pages never touched cost nothing."""
     keep.append(np.empty(size + SLACK, np.uint8))
@@ -110,18 +109,17 @@ def _buffer(keep: list[object], size: uint64_t) -> pointer[uint8_t]:
     return address(view[0])
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _aligned(buffer: pointer[uint8_t]) -> pointer[uint8_t]:
     """Skip to the next cache line, so that no plane lies across two."""
     return buffer + -cast(cython.size_t, buffer) % 64
 
 
-@cython.cfunc
+@cfunc
 def _equip(
-    half: pointer[Half], scratch: list[object], size: uint64_t, edges: uint64_t
+    half: pointer[SliceSide], scratch: list[object], size: uint64_t, edges: uint64_t
 ) -> cython.void:
     half.sets = cast(pointer[Sets], _aligned(_buffer(scratch, size * sizeof(Sets))))
     half.winning = cast(pointer[Plane], _aligned(_buffer(scratch, size * sizeof(Plane))))
@@ -159,9 +157,9 @@ def solve_slices(
     values: list[Any] = []
     sizes: list[Any] = []
     for side in range(2):
-        _equip(address(slice.halves[side]), scratch, size, _most_edges(numbering, side))
-        slice.halves[side].next_values = _buffer(values, count * MOST_QUIET)
-        slice.halves[side].plane_sizes = _buffer(sizes, count)
+        _equip(address(slice.sides[side]), scratch, size, _most_edges(numbering, side))
+        slice.sides[side].next_values = _buffer(values, count * MOST_QUIET)
+        slice.sides[side].plane_sizes = _buffer(sizes, count)
     with cython.nogil:
         for number in range(count // size):
             slice.first = first + number * size

@@ -4,7 +4,7 @@ While a position is open, its byte holds the distance of its best exit; when it 
 """
 
 import cython
-from cython import address, pointer
+from cython import address, cfunc, exceptval, nogil, pointer
 from cython.cimports.bits import flag_is_set, lowest_bit
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.libc.string import memset
@@ -21,26 +21,25 @@ from cython.cimports.planes import (
     with_value,
     without,
 )
-from cython.cimports.structs import LONGEST, Half, Node, Slice
+from cython.cimports.structs import LONGEST, Node, Slice, SliceSide
 
 if not cython.compiled:
+    from ..board.symmetry import inverse_of
     from .edges import UNBLOCKED
-    from .symmetry import inverse_of
 
 
 class StoppedError(Exception):
     """The caller raised the stop flag."""
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _can_hold(slice: pointer[Slice], side: cython.int, plane: uint64_t) -> Plane:
     """Positions with a move to one that the opponent has not won."""
-    half = address(slice.halves[side])
+    half = address(slice.sides[side])
     node = half.nodes + plane
-    theirs = slice.halves[1 - side].sets
+    theirs = slice.sides[1 - side].sets
     found = queen_moves(side, either(theirs[plane].open, theirs[plane].doomed), node.empty)
     for edge in range(node.first_edge, node.first_edge + node.edges):
         route: uint64_t = half.edge_routes[edge]
@@ -52,22 +51,20 @@ def _can_hold(slice: pointer[Slice], side: cython.int, plane: uint64_t) -> Plane
     return found
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _offer_wins(half: pointer[Half], plane: uint64_t, positions: Plane) -> cython.void:
+@cfunc
+@nogil
+@exceptval(check=False)
+def _offer_wins(half: pointer[SliceSide], plane: uint64_t, positions: Plane) -> cython.void:
     wins = both(positions, half.sets[plane].open)
     half.winning[plane] = either(half.winning[plane], wins)
     half.woken[1][plane] |= not is_empty(wins)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _offer_wins_to_predecessors(
-    half: pointer[Half], side: cython.int, plane: uint64_t, lost: Plane
+    half: pointer[SliceSide], side: cython.int, plane: uint64_t, lost: Plane
 ) -> cython.void:
     """Take back each move of `side` that leads to the lost positions."""
     node = half.nodes + plane
@@ -80,11 +77,10 @@ def _offer_wins_to_predecessors(
         _offer_wins(half, half.edge_targets[edge], before)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _wake_predecessors(half: pointer[Half], plane: uint64_t) -> cython.void:
+@cfunc
+@nogil
+@exceptval(check=False)
+def _wake_predecessors(half: pointer[SliceSide], plane: uint64_t) -> cython.void:
     """A win has taken a way of holding from them."""
     targets = half.edge_targets + half.nodes[plane].first_edge
     woken = half.woken[0]
@@ -93,12 +89,11 @@ def _wake_predecessors(half: pointer[Half], plane: uint64_t) -> cython.void:
         woken[targets[edge]] = 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _exits_due(
-    slice: pointer[Slice], half: pointer[Half], plane: uint64_t, ply: cython.int
+    slice: pointer[Slice], half: pointer[SliceSide], plane: uint64_t, ply: cython.int
 ) -> Plane:
     """Open positions whose best exit wins, or loses, on this very ply."""
     node: pointer[Node] = half.nodes + plane
@@ -108,27 +103,29 @@ def _exits_due(
     return with_value(node.values, address(node.quiet), ply)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _close(
-    slice: pointer[Slice], half: pointer[Half], plane: uint64_t, positions: Plane, ply: cython.int
+    slice: pointer[Slice],
+    half: pointer[SliceSide],
+    plane: uint64_t,
+    positions: Plane,
+    ply: cython.int,
 ) -> cython.void:
     half.sets[plane].open = without(half.sets[plane].open, positions)
     set_values(half.nodes[plane].values, address(half.nodes[plane].quiet), positions, ply)
     slice.last_ply = max(slice.last_ply, ply + 1)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _close_wins(
     slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int
 ) -> cython.void:
     """An open position wins if it has a move to a lost one, or its exit wins on this ply."""
-    half = address(slice.halves[side])
+    half = address(slice.sides[side])
     sets = half.sets + plane
     wins = both(half.winning[plane], sets.open)
     if half.next_exit[1][plane] == ply:
@@ -136,18 +133,17 @@ def _close_wins(
     if not is_empty(wins):
         sets.doomed = without(sets.doomed, wins)
         _close(slice, half, plane, wins, ply)
-        _wake_predecessors(address(slice.halves[1 - side]), plane)
+        _wake_predecessors(address(slice.sides[1 - side]), plane)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _close_losses(
     slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int
 ) -> cython.void:
     """An open position loses if every exit and every other move has lost by now."""
-    half = address(slice.halves[side])
+    half = address(slice.sides[side])
     sets = half.sets + plane
     if half.next_exit[0][plane] == ply:
         sets.doomed = either(sets.doomed, _exits_due(slice, half, plane, ply))
@@ -157,17 +153,16 @@ def _close_losses(
     lost = without(at_risk, _can_hold(slice, side, plane))
     if not is_empty(lost):
         _close(slice, half, plane, lost, ply)
-        _offer_wins_to_predecessors(address(slice.halves[1 - side]), 1 - side, plane, lost)
+        _offer_wins_to_predecessors(address(slice.sides[1 - side]), 1 - side, plane, lost)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _sweep(slice: pointer[Slice], side: cython.int, ply: cython.int) -> cython.int:
     """Visit the planes that a successor has woken, or that have an exit due."""
-    woken = slice.halves[side].woken[ply & 1]
-    next_exit = slice.halves[side].next_exit[ply & 1]
+    woken = slice.sides[side].woken[ply & 1]
+    next_exit = slice.sides[side].next_exit[ply & 1]
     for run in range((slice.size + 31) // 32):
         if flag_is_set(slice.stop):
             raise StoppedError
@@ -183,10 +178,9 @@ def _sweep(slice: pointer[Slice], side: cython.int, ply: cython.int) -> cython.i
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def run_plies(slice: pointer[Slice]) -> cython.int:
     """Close positions in the order of their distance. What stays open is drawn."""
     ply: cython.int = 2
@@ -198,7 +192,7 @@ def run_plies(slice: pointer[Slice]) -> cython.int:
             _sweep(slice, side, ply)
         ply += 1
     for side in range(2):
-        half = address(slice.halves[side])
+        half = address(slice.sides[side])
         for plane in range(slice.size):
             if not is_empty(half.sets[plane].open):
                 _close(slice, half, plane, half.sets[plane].open, 0)

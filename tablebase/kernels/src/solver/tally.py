@@ -1,36 +1,34 @@
 """Count a solved slice's real positions by distance, and note a longest win."""
 
 import cython
-from cython import address, pointer
+from cython import address, cfunc, exceptval, nogil, pointer
 from cython.cimports.bits import bit_count, lowest_bit
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.planes import Plane, with_value, without, word_of
 from cython.cimports.structs import Node, Slice, Tally
 
 if not cython.compiled:
-    from .quiet import possible_positions
+    from ..board.quiet import possible_positions
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _with_distance(node: pointer[Node], plies: cython.int) -> Plane:
     if plies == 1:
         return without(possible_positions(node.empty), node.quiet)
     return with_value(node.values, address(node.quiet), plies)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _note_win(
     slice: pointer[Slice], side: cython.int, plies: cython.int, tally: pointer[Tally]
 ) -> cython.void:
     tally.longest_win = plies
     for plane in range(slice.size):
-        found = _with_distance(slice.halves[side].nodes + plane, plies)
+        found = _with_distance(slice.sides[side].nodes + plane, plies)
         for rank in range(4):
             if word_of(found, rank):
                 tally.longest_placement = slice.first + plane
@@ -38,10 +36,9 @@ def _note_win(
                 return
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _count_anchor(
     first: pointer[Node], planes: uint64_t, images: uint64_t, tally: pointer[Tally]
 ) -> cython.void:
@@ -53,16 +50,15 @@ def _count_anchor(
         tally.histogram[values[number]] += images
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def tally_slice(slice: pointer[Slice], side: cython.int, tally: pointer[Tally]) -> cython.void:
     """A stored position counts as many times as its anchor has images."""
     per_anchor = slice.numbering.per_anchor
     for number in range(slice.size // per_anchor):
         images = slice.numbering.images[slice.first // per_anchor + number]
-        _count_anchor(slice.halves[side].nodes + number * per_anchor, per_anchor, images, tally)
+        _count_anchor(slice.sides[side].nodes + number * per_anchor, per_anchor, images, tally)
     longest: cython.int = 255
     while longest > tally.longest_win and not tally.histogram[longest]:
         longest -= 2

@@ -6,19 +6,19 @@ planes or scores. It sees a table only as a probe does: as the value of a board.
 
 import cython
 import numpy as np
-from cython import address, cast, declare, pointer
+from cython import address, cast, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.libc.stdint import int8_t, uint64_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.structs import NOTHING, Cursor, Links
 
 if not cython.compiled:
-    from .exits import Exits
+    from ..board.codes import kind_of_code
     from .index import advance, seek
+    from .links import Exits
     from .lookup import signed_distance, stored_plies, write_board
 
 A_PAWN = declare(cython.int, 1)
 A_KNIGHT = declare(cython.int, 2)
-A_ROOK = declare(cython.int, 4)
 A_QUEEN = declare(cython.int, 5)
 
 # Four straight directions, four diagonal ones, then the knight's eight jumps.
@@ -28,10 +28,9 @@ FIRST_DIRECTION = declare(cython.int[6], [0, 4, 8, 4, 0, 0])  # by kind
 END_DIRECTION = declare(cython.int[6], [0, 8, 16, 8, 4, 8])
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _destinations(
     board: pointer[int8_t], origin: cython.int, sign: cython.int, found: pointer[cython.int]
 ) -> cython.int:
@@ -57,10 +56,9 @@ def _destinations(
     return count
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _takes_queen(board: pointer[int8_t], sign: cython.int) -> cython.bint:
     targets = declare(cython.int[16])
     for origin in range(16):
@@ -71,10 +69,9 @@ def _takes_queen(board: pointer[int8_t], sign: cython.int) -> cython.bint:
     return False
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _better(best: cython.int, child: cython.int) -> cython.int:
     """The mover's choice between its best distance so far and moving to `child`."""
     distance: cython.int = 0 if child == 0 else 1 - child if child < 0 else -1 - child
@@ -83,10 +80,9 @@ def _better(best: cython.int, child: cython.int) -> cython.int:
     return max(best, distance)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _child_plies(
     links: pointer[Links],
     board: pointer[int8_t],
@@ -99,15 +95,14 @@ def _child_plies(
     memcpy(child, board, 16)
     child[target] = promotion * sign if promotion else board[origin]
     child[origin] = 0
-    captured: cython.int = A_ROOK + board[target] * sign  # a link's kind; NOTHING if empty
-    promoted: cython.int = A_ROOK - promotion
+    captured: cython.int = kind_of_code(-board[target] * sign)
+    promoted: cython.int = kind_of_code(promotion)
     return stored_plies(links.to[sign < 0][captured][promoted], child)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _plies_from_children(
     links: pointer[Links], board: pointer[int8_t], sign: cython.int
 ) -> cython.int:

@@ -5,7 +5,7 @@ times as fast as zlib's Huffman-only mode, and a table's bytes depend on no libr
 """
 
 import cython
-from cython import address, cast, declare, pointer, sizeof
+from cython import address, cast, cfunc, declare, exceptval, nogil, pointer, sizeof
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.structs import CHUNK, BitWriter
@@ -18,19 +18,17 @@ HEADER_ORDER = declare(
 )
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _add_bits(writer: pointer[BitWriter], bits: uint64_t, count: uint64_t) -> cython.void:
     writer.bits |= bits << writer.count
     writer.count += count
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _flush_bytes(writer: pointer[BitWriter]) -> cython.void:
     memcpy(writer.next, address(writer.bits), 8)
     writer.next += writer.count >> 3
@@ -38,10 +36,9 @@ def _flush_bytes(writer: pointer[BitWriter]) -> cython.void:
     writer.count &= 7
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _reversed_code(code: uint32_t, length: cython.int) -> uint32_t:
     result: uint32_t = 0
     for bit in range(length):
@@ -49,10 +46,9 @@ def _reversed_code(code: uint32_t, length: cython.int) -> uint32_t:
     return result
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _take_lightest(
     weights: pointer[uint32_t], roots: pointer[cython.int], count: cython.int
 ) -> cython.int:
@@ -65,10 +61,9 @@ def _take_lightest(
     return taken
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _huffman_lengths(weights: pointer[uint32_t], lengths: pointer[uint8_t]) -> cython.int:
     """Join the two lightest trees until one is left. Return the longest code's length."""
     roots = declare(cython.int[257])
@@ -94,10 +89,9 @@ def _huffman_lengths(weights: pointer[uint32_t], lengths: pointer[uint8_t]) -> c
     return longest
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _choose_codes(
     chunk: pointer[uint8_t], codes: pointer[uint32_t], lengths: pointer[uint8_t]
 ) -> cython.void:
@@ -125,10 +119,9 @@ def _choose_codes(
                 code += 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _write_header(writer: pointer[BitWriter], lengths: pointer[uint8_t]) -> cython.void:
     """List the code lengths, in a code that spends four bits on each of 0 to 14 and on 18."""
     _add_bits(writer, 0b101, 3)  # the last block, with codes of its own

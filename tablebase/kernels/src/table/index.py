@@ -6,7 +6,7 @@ Each digit is the colexicographic rank of one group of like pieces among the squ
 """
 
 import cython
-from cython import address, cast, declare, pointer, sizeof
+from cython import address, cast, cclass, cfunc, declare, exceptval, final, nogil, pointer, sizeof
 from cython.cimports.bits import (
     ALL_SQUARES,
     Squares,
@@ -23,26 +23,24 @@ from cython.cimports.structs import MIRROR_RANKS, Cursor, Location, Numbering, P
 from tablebase.kernels.layout import Layout
 
 if not cython.compiled:
-    from .symmetry import after_mirror, image_of, inverse_of
+    from ..board.symmetry import after_mirror, image_of, inverse_of
 
 MOST_ALIKE = declare(cython.int, 4)
 COLEX_RANK = declare(uint16_t[1 << 16])  # among the sets of the same size
 COLEX_SET = declare(SquaresByRank)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def anchor_key(first: Squares, second: Squares) -> uint32_t:
     """Number an anchor of two groups of pawns, or of one group that is given twice."""
     return COLEX_RANK[first] + (0 if first == second else 120 * COLEX_RANK[second])
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def anchor_entry(
     numbering: pointer[Numbering], placement: pointer[Placement], swapped: cython.bint
 ) -> uint32_t:
@@ -52,10 +50,9 @@ def anchor_entry(
     return numbering.anchor_lookup[anchor_key(first, second)]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def locate_image(
     numbering: pointer[Numbering],
     placement: pointer[Placement],
@@ -75,10 +72,9 @@ def locate_image(
     return Location(number, symmetry, empty)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def locate(
     numbering: pointer[Numbering], placement: pointer[Placement], swapped: cython.bint
 ) -> Location:
@@ -88,10 +84,9 @@ def locate(
     return locate_image(numbering, placement, swapped, entry >> 8, symmetry)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _place_pieces(numbering: pointer[Numbering], cursor: pointer[Cursor]) -> cython.void:
     empty: Squares = ALL_SQUARES
     for group in range(2):
@@ -106,10 +101,9 @@ def _place_pieces(numbering: pointer[Numbering], cursor: pointer[Cursor]) -> cyt
     cursor.empty = empty
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def seek(numbering: pointer[Numbering], cursor: pointer[Cursor], number: uint64_t) -> cython.void:
     for piece in range(8):
         cursor.placement.squares[piece] = 0
@@ -120,10 +114,9 @@ def seek(numbering: pointer[Numbering], cursor: pointer[Cursor], number: uint64_
     _place_pieces(numbering, cursor)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def advance(numbering: pointer[Numbering], cursor: pointer[Cursor]) -> cython.void:
     """Step to the next placement; after the last one, round to the first."""
     group: cython.int = numbering.groups - 1
@@ -139,7 +132,7 @@ def advance(numbering: pointer[Numbering], cursor: pointer[Cursor]) -> cython.vo
     _place_pieces(numbering, cursor)
 
 
-@cython.cfunc
+@cfunc
 def allocate(count: cython.size_t, size: cython.size_t) -> cython.p_void:
     memory = calloc(max(count, 1), size)
     if not memory:
@@ -147,8 +140,8 @@ def allocate(count: cython.size_t, size: cython.size_t) -> cython.p_void:
     return memory
 
 
-@cython.final
-@cython.cclass
+@final
+@cclass
 class Index:
     """The numbering of one material, with the anchors that `layout.py` lists for it."""
 
@@ -169,7 +162,7 @@ class Index:
             numbering.group_ways[group] = ways
         self._list_anchors(layout.anchors)
 
-    @cython.cfunc
+    @cfunc
     def _list_anchors(self, anchors: tuple[tuple[int, int], ...]) -> cython.void:
         numbering = address(self.numbering)
         keys = 120 * 120 if numbering.has_pawns else 1820
@@ -194,7 +187,7 @@ class Index:
         free(self.numbering.images)
 
 
-@cython.cfunc
+@cfunc
 def _derive_colex() -> cython.void:
     seen = declare(cython.int[5], [0, 0, 0, 0, 0])
     for squares in range(1 << 16):

@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython import address, cast, declare, pointer
+from cython import address, cast, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import BLACK, PAWN, WHITE, Squares, bit_count, lowest_bit
 from cython.cimports.libc.stdint import int8_t, int16_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
@@ -10,28 +10,27 @@ from cython.cimports.planes import contains, size_before, word_of
 from cython.cimports.structs import Cursor, Link, Numbering, Placement, StoredPlane
 
 if not cython.compiled:
-    from .geometry import only
+    from ..board.codes import code_of
+    from ..board.geometry import only
+    from ..board.quiet import possible_positions
+    from ..board.symmetry import SQUARE_IMAGE
     from .index import Index, advance, locate, seek
-    from .quiet import possible_positions
-    from .stream import Stream, read_plane
-    from .symmetry import SQUARE_IMAGE
+    from .values import SideValues, read_plane
 
 BOARD_QUEEN = declare(cython.int, 5)  # on a board, pawn to queen are 1 to 5
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def signed_distance(plies: cython.int) -> cython.int:
     """A table's byte counts plies; odd ones win."""
     return plies if plies & 1 else -plies
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _read_board(
     board: pointer[cython.const[int8_t]], placement: pointer[Placement], queens: pointer[Squares]
 ) -> cython.bint:
@@ -42,16 +41,15 @@ def _read_board(
         by_code[min(cast(cython.uint, board[square] + BOARD_QUEEN), 11)] |= only(square)
     queens[WHITE], queens[BLACK] = by_code[10], by_code[0]
     for kind in range(4):
-        placement.squares[kind] = by_code[9 - kind]
-        placement.squares[4 + kind] = by_code[1 + kind]
+        placement.squares[kind] = by_code[BOARD_QUEEN + code_of(WHITE, kind)]
+        placement.squares[4 + kind] = by_code[BOARD_QUEEN + code_of(BLACK, kind)]
     strays: Squares = by_code[11] | placement.squares[PAWN] >> 12 | placement.squares[4 + PAWN] & 15
     return not strays and bit_count(queens[WHITE]) == 1 and bit_count(queens[BLACK]) == 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _has_material(
     numbering: pointer[Numbering], placement: pointer[Placement], swapped: cython.bint
 ) -> cython.bint:
@@ -61,10 +59,9 @@ def _has_material(
     return not differences
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def stored_plies(link: Link, board: pointer[cython.const[int8_t]]) -> cython.int:
     placement = declare(Placement)
     queens = declare(Squares[2])
@@ -83,15 +80,15 @@ def stored_plies(link: Link, board: pointer[cython.const[int8_t]]) -> cython.int
     return plane.values[size_before(plane.quiet, 16 * white + black)]
 
 
-def probe_board(stream: Stream, swapped: cython.bint, board: bytes) -> int:
+def probe_board(values: SideValues, swapped: cython.bint, board: bytes) -> int:
     if len(board) != 16:
         raise ValueError("a board has 16 squares")
     squares = cast(pointer[int8_t], cast(cython.p_char, board))
-    return signed_distance(stored_plies(Link(address(stream.reader), swapped), squares))
+    return signed_distance(stored_plies(Link(address(values.reader), swapped), squares))
 
 
 def probe_boards(
-    stream: Stream,
+    values: SideValues,
     swapped: cython.bint,
     boards: cython.const[int8_t][:, ::1],
     rows: cython.const[int64_t][::1],
@@ -100,7 +97,7 @@ def probe_boards(
     """Fill in the distances of the chosen rows."""
     if boards.shape[1] != 16 or len(distances) != len(boards):
         raise ValueError("expected N boards of 16 squares and N distances")
-    link = Link(address(stream.reader), swapped)
+    link = Link(address(values.reader), swapped)
     with cython.nogil:
         for number in range(len(rows)):
             row = rows[number]
@@ -127,10 +124,9 @@ def material_keys(boards: cython.const[int8_t][:, ::1]) -> object:
     return result
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def write_board(
     board: pointer[int8_t], placement: pointer[Placement], queens: cython.int
 ) -> cython.void:
@@ -138,13 +134,13 @@ def write_board(
     for piece in range(8):
         squares: Squares = placement.squares[piece]
         while squares:
-            board[lowest_bit(squares)] = 4 - piece if piece < 4 else piece - 8
+            board[lowest_bit(squares)] = code_of(piece >> 2, piece & 3)
             squares &= squares - 1
     board[queens >> 4] = BOARD_QUEEN
     board[queens & 15] = -BOARD_QUEEN
 
 
-@cython.cfunc
+@cfunc
 def board_at(index: Index, number: uint64_t, queens: cython.int) -> bytes:
     cursor = declare(Cursor)
     board = declare(int8_t[16])
@@ -154,10 +150,10 @@ def board_at(index: Index, number: uint64_t, queens: cython.int) -> bytes:
 
 
 def stored_positions(
-    stream: Stream, first: uint64_t, count: uint64_t, least: cython.int, most: cython.int
+    values: SideValues, first: uint64_t, count: uint64_t, least: cython.int, most: cython.int
 ) -> tuple[object, object]:
     """List the boards and distances of some placements, where least <= distance <= most."""
-    reader = address(stream.reader)
+    reader = address(values.reader)
     if first >= reader.placements or count > reader.placements - first:
         raise IndexError("no such placements")
     board_array = np.empty((240 * count, 16), np.int8)

@@ -66,7 +66,7 @@ cdef struct Reader:
     void **chunks
     uint64_t bytes_held
     uint64_t *meter
-    void *owner  # the Stream, for loading chunks
+    void *owner  # the SideValues, for loading chunks
 
 cdef struct StoredPlane:
     Plane quiet
@@ -100,7 +100,7 @@ cdef struct Node:
     uint8_t size
 
 # One side to move of the slice that is being solved.
-cdef struct Half:
+cdef struct SliceSide:
     Sets *sets
     Plane *winning  # positions with a move to a lost one
     Node *nodes
@@ -119,7 +119,7 @@ cdef struct Slice:
     uint64_t first
     uint64_t size
     int last_ply  # the latest ply for which a visit is planned
-    Half halves[2]
+    SliceSide sides[2]
 
 # What the positions of one side to move add up to.
 cdef struct Tally:

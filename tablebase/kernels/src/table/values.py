@@ -1,12 +1,24 @@
 """Read the stored planes of one table and side to move, loading only what is touched.
 
-A stream only ever grows, so threads share it without locks. Dropping it frees its memory.
+What is loaded only ever grows, so threads share it without locks. Dropping it frees its memory.
 """
 
 from collections.abc import Callable
 
 import cython
-from cython import address, cast, declare, pointer, sizeof
+from cython import (
+    address,
+    cast,
+    cclass,
+    cfunc,
+    declare,
+    exceptval,
+    final,
+    nogil,
+    pointer,
+    sizeof,
+    with_gil,
+)
 from cython.cimports.bits import Squares, add_atomically, publish, published
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc
@@ -15,35 +27,43 @@ from cython.cimports.planes import size_of
 from cython.cimports.structs import BLOCK, CHUNK, Block, Cursor, Reader, StoredPlane
 
 if not cython.compiled:
+    from ..board.quiet import attacked_by, quiet_positions
     from .index import Index, advance, allocate, seek
-    from .quiet import attacked_by, quiet_positions
 
 BLOCK_PLACEMENTS = BLOCK
 CHUNK_BYTES = CHUNK
 UPKEEP = declare(uint64_t, 1 << 15)  # about what its index and its list of chunks take
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
+@cfunc
+@nogil
+@exceptval(check=False)
 def _account(reader: pointer[Reader], size: uint64_t) -> cython.void:
     add_atomically(address(reader.bytes_held), size)
     add_atomically(reader.meter, size)
 
 
-@cython.final
-@cython.cclass
-class Stream:
-    """`block_starts` ends with the stream's size; `damaged(cause)` makes the error to raise.
+@final
+@cclass
+class Meter:
+    """Adds up the bytes that some `SideValues` have loaded."""
 
-    `meter[0]` goes up with every byte that the stream loads.
+    bytes_loaded = declare(uint64_t, visibility="readonly")
+
+
+@final
+@cclass
+class SideValues:
+    """`block_starts` ends with the number of values; `damaged(cause)` makes the error to raise.
+
+    `after_load()` is called whenever a chunk has been loaded.
     """
 
     reader: Reader
     index: Index
     block_starts: cython.const[uint64_t][::1]
-    meter: uint64_t[::1]
+    meter: Meter
+    after_load: object
     read_chunk: object
     damaged: object
     chunks: list[bytes]
@@ -56,10 +76,11 @@ class Stream:
         block_starts: cython.const[uint64_t][::1],
         read_chunk: Callable[[int], bytes],
         damaged: Callable[[str], Exception],
-        meter: uint64_t[::1],
+        meter: Meter,
+        after_load: Callable[[], None] | None = None,
     ) -> None:
-        if side not in (0, 1) or placements > index.numbering.placements or len(meter) != 1:
-            raise ValueError("no such side, placements or meter")
+        if side not in (0, 1) or placements > index.numbering.placements:
+            raise ValueError("no such side or placements")
         blocks: uint64_t = (placements + BLOCK - 1) // BLOCK
         if len(block_starts) != blocks + 1 or block_starts[blocks] > 256 * placements:
             raise damaged("its block sizes do not fit its material")
@@ -75,7 +96,8 @@ class Stream:
         reader.chunks = cast(
             cython.pp_void, allocate(reader.size // CHUNK + 1, sizeof(cython.p_void))
         )
-        reader.meter = address(meter[0])
+        reader.meter = address(meter.bytes_loaded)
+        self.after_load = after_load
         _account(reader, 16 * blocks + UPKEEP)
         reader.owner = cast(cython.p_void, self)
 
@@ -98,31 +120,32 @@ class Stream:
         self.read_chunk = None
 
 
-@cython.cfunc
-@cython.with_gil
-@cython.exceptval(-1)
+@cfunc
+@with_gil
+@exceptval(-1)
 def _load_chunk(reader: pointer[Reader], chunk: uint64_t) -> cython.int:
-    stream = cast(Stream, reader.owner)
-    data: bytes = stream.read_chunk(chunk)
+    values = cast(SideValues, reader.owner)
+    data: bytes = values.read_chunk(chunk)
     if data is None or len(data) < min(CHUNK, reader.size - chunk * CHUNK):
-        raise stream.damaged(f"chunk {chunk} is too short")
-    stream.chunks.append(data)
+        raise values.damaged(f"chunk {chunk} is too short")
+    values.chunks.append(data)
     publish(address(reader.chunks[chunk]), cast(cython.p_char, data))
     _account(reader, len(data))
+    if values.after_load is not None:
+        values.after_load()
     return 0
 
 
-@cython.cfunc
-@cython.with_gil
-@cython.exceptval(-1)
+@cfunc
+@with_gil
+@exceptval(-1)
 def _reject_block(reader: pointer[Reader], block: uint64_t) -> cython.int:
-    raise cast(Stream, reader.owner).damaged(f"block {block} has the wrong size")
+    raise cast(SideValues, reader.owner).damaged(f"block {block} has the wrong size")
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _load_block(reader: pointer[Reader], number: uint64_t) -> cython.int:
     """Work out where each of a block's planes starts, which also checks the stored offsets."""
     block = cast(pointer[Block], malloc(sizeof(Block)))
@@ -151,10 +174,9 @@ def _load_block(reader: pointer[Reader], number: uint64_t) -> cython.int:
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def _point_at(reader: pointer[Reader], offset: uint64_t, plane: pointer[StoredPlane]) -> cython.int:
     slot = address(reader.chunks[offset // CHUNK])
     if not published(slot):
@@ -163,10 +185,9 @@ def _point_at(reader: pointer[Reader], offset: uint64_t, plane: pointer[StoredPl
     return 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1)
+@cfunc
+@nogil
+@exceptval(-1)
 def read_plane(
     reader: pointer[Reader], number: uint64_t, empty: Squares, plane: pointer[StoredPlane]
 ) -> cython.int:

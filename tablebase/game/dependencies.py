@@ -1,0 +1,56 @@
+"""The graph of materials: which ones a capture or a promotion leads to."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from .board import BLACK, WHITE
+from .material import Material, in_order, listing_order
+
+
+class Exit(NamedTuple):
+    """A kind of move, and the material after it. A letter is empty for none."""
+
+    mover: bool
+    captured: str
+    promotion: str
+    child: Material
+
+
+@cache
+def _after_captures(side: str) -> dict[str, str]:
+    return {letter: side.replace(letter, "", 1) for letter in ["", *side[1:]]}
+
+
+@cache
+def _after_promotions(side: str) -> dict[str, str]:
+    letters = "RBN" if "P" in side else ""
+    return {"": side} | {letter: in_order(side.replace("P", letter, 1)) for letter in letters}
+
+
+def exits_of(material: Material) -> list[Exit]:
+    """List every kind of move, also the one that neither captures nor promotes."""
+    return [
+        Exit(mover, captured, promotion, Material(own, other) if mover else Material(other, own))
+        for mover, sides in ((WHITE, material), (BLACK, material.swapped()))
+        for promotion, own in _after_promotions(sides[0]).items()
+        for captured, other in _after_captures(sides[1]).items()
+    ]
+
+
+def dependencies(table: Material) -> set[Material]:
+    """Return the other tables that one move leads to."""
+    return {move.child.table() for move in exits_of(table)} - {table}
+
+
+def with_dependencies(materials: Iterable[Material]) -> list[Material]:
+    """Add every table that the materials can lead to. Each comes after those that it needs."""
+    found = newest = {material.table() for material in materials}
+    while newest:
+        newest = {needed for table in newest for needed in dependencies(table)} - found
+        found = found | newest
+    return sorted(found, key=solving_order)
+
+
+def solving_order(table: Material) -> tuple[object, ...]:
+    return table.pieces, table.pawns, listing_order(table)

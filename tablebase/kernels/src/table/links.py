@@ -1,0 +1,59 @@
+"""Link a material's moves to the tables that they lead to."""
+
+import cython
+from cython import address, cclass, cfunc, final
+from cython.cimports.bits import PAWN
+from cython.cimports.structs import NOTHING, Link, Links
+
+if not cython.compiled:
+    from .index import Index
+    from .values import SideValues
+
+
+@final
+@cclass
+class Exits:
+    """The tables that a material's moves lead to, checked to be complete and the right ones.
+
+    `links` maps the mover's side, the captured kind and the promoted kind to the values after
+    such a move, and to whether their colours are swapped.
+    """
+
+    links: Links
+    index: Index
+    in_use: list[SideValues]
+
+    def __cinit__(
+        self, index: Index, links: dict[tuple[int, int, int], tuple[SideValues, bool]]
+    ) -> None:
+        self.index = index
+        self.in_use = []
+        for mover in range(2):
+            for captured in range(NOTHING + 1):
+                for promoted in (0, 1, 2, NOTHING):
+                    counts = _counts_after(index.numbering.counts, mover, captured, promoted)
+                    if min(counts) >= 0:
+                        values, swapped = links[mover, captured, promoted]
+                        link = self._link(values, swapped, 1 - mover, counts)
+                        self.links.to[mover][captured][promoted] = link
+
+    @cfunc
+    def _link(
+        self, values: SideValues, swapped: cython.bint, side: cython.int, counts: list[int]
+    ) -> Link:
+        if values is None or values.reader.side != side ^ swapped:
+            raise ValueError("an exit leads to the wrong side to move")
+        for piece in range(8):
+            if values.reader.numbering.counts[piece ^ 4 * swapped] != counts[piece]:
+                raise ValueError("an exit leads to the wrong material")
+        self.in_use.append(values)
+        return Link(address(values.reader), swapped)
+
+
+def _counts_after(counts: list[int], mover: int, captured: int, promoted: int) -> list[int]:
+    if captured != NOTHING:
+        counts[4 * (1 - mover) + captured] -= 1
+    if promoted != NOTHING:
+        counts[4 * mover + PAWN] -= 1
+        counts[4 * mover + promoted] += 1
+    return counts

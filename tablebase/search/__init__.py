@@ -1,0 +1,1 @@
+"""Exact search beyond the tables."""

@@ -1,0 +1,35 @@
+"""The tables that a search may stop at."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from ..game.distance import distance_before
+from ..game.material import Material, material_of
+from ..game.position import Move, Position, after_move, board_of, takes_queen
+from ..store.folder import table_names
+
+
+class KnownTables:
+    """The tables that a folder holds at this moment, as a search sees them."""
+
+    def __init__(self, folder: Path, probe: Callable[[Position], int]) -> None:
+        self._probe = probe
+        self._names = {
+            name for name in table_names(folder) if re.fullmatch("Q[RBNP]*vQ[RBNP]*", name)
+        }
+        self.most_pieces = max(map(len, self._names), default=1) - 1
+
+    def has(self, material: Material) -> bool:
+        return material.pieces <= self.most_pieces and str(material.table()) in self._names
+
+    def distance(self, board: bytes, turn: bool) -> int | None:
+        return self._probe(Position(board, turn)) if self.has(material_of(board)) else None
+
+    def outcome(self, position: Position, move: Move) -> int | None:
+        """The mover's distance if it plays this move, where that takes no search."""
+        if takes_queen(position, move):
+            return 1
+        child = after_move(position, move)
+        distance = self.distance(board_of(child), child.turn)
+        return None if distance is None else distance_before(distance)
