@@ -9,7 +9,8 @@ import click
 
 from tablebase.errors import MissingTableError
 from tablebase.game.material import MAX_PIECES, Material, parse_materials, tables_up_to
-from tablebase.store.folder import build_command, built_tables, missing_tables
+from tablebase.store.advice import missing_tables
+from tablebase.store.folder import build_command, built_tables
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -28,6 +29,17 @@ pieces_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="Cores to use.  [default: all]"
 )
+
+
+def problem_option(meaning: str, default: int | None = None) -> Callable[[Command], Command]:
+    return click.option(
+        "--problem",
+        type=click.IntRange(1, 2),
+        default=default,
+        show_default=True,
+        metavar="1|2",
+        help=meaning,
+    )
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:

@@ -6,6 +6,7 @@ import click
 
 from tablebase.game.board import BLACK, COLOUR_NAMES, WHITE
 from tablebase.game.material import listing_order
+from tablebase.game.problems import PROBLEM_LIMITS
 from tablebase.store.folder import find_folder
 from tablebase.wording import counted
 
@@ -89,8 +90,6 @@ def _series(stats: "MaterialStats") -> tuple[str, dict[str, "Distribution"]]:
 
 
 def _print_report(stats: "MaterialStats", series: dict[str, "Distribution"], by: str) -> None:
-    from tablebase.stats import PROBLEM_LIMITS
-
     single, total = len(stats.white_to_move) == 1, stats.total()
     rows = series if single or len(series) == 1 else {**series, "all": total}
     if by == "material" and not single:

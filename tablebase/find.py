@@ -15,8 +15,8 @@ from .game.position import Position, after_move, takes_queen
 from .probe import Tablebase
 from .search.deepening import Deepening, Searcher
 from .search.known_tables import KnownTables
+from .store.advice import missing_tables
 from .store.cache import TableCache
-from .store.folder import missing_tables
 from .store.listing import Batch, join_batches, positions_in, runs_of
 
 _RUNS_TO_MIX = 48  # so that neighbours in the list do not share most of their pieces

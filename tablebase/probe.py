@@ -18,8 +18,9 @@ from .game.position import Move, Position, after_move, material_in, takes_queen
 from .kernels.dispatch import kernels
 from .search.known_tables import KnownTables
 from .stats import Distribution, MaterialStats
+from .store.advice import missing_tables
 from .store.cache import TableCache
-from .store.folder import Folder, built_tables, find_folder, missing_tables
+from .store.folder import Folder, built_tables, find_folder
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
 
 _PROBES_AT_ONCE = 1024  # each may load a chunk, which stays alive until all are done

@@ -19,7 +19,8 @@ from .kernels._search import short_distances
 from .reading.game_file import Games
 from .search.deepening import SHORT_PLIES, Deepening, Searcher
 from .search.known_tables import KnownTables
-from .store.folder import build_command, missing_tables
+from .store.advice import missing_tables
+from .store.folder import build_command
 
 if TYPE_CHECKING:
     from .probe import Tablebase

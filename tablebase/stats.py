@@ -10,10 +10,9 @@ from .game.board import BLACK, WHITE
 from .game.distance import distance_in
 from .game.material import Material
 from .game.position import Position
+from .game.problems import PROBLEM_LIMITS
 from .kernels.encoding import stored_side
 from .store.cache import TableCache
-
-PROBLEM_LIMITS = range(1, 7)  # the values of m that the problem allows
 
 
 @dataclass(frozen=True)

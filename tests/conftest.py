@@ -89,3 +89,8 @@ def own_disk(tmp_path_factory):
     if not shutil.which("unshare") or subprocess.call(trial):
         pytest.skip("this machine does not let a process mount a file system of its own")
     return prefix
+
+
+@pytest.fixture
+def six(tb, six_pieces):
+    return lambda *arguments: tb(*arguments, "--tables", six_pieces)

@@ -13,7 +13,8 @@ from ..game.material import Material
 from ..game.position import Position, board_of, material_in
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import kind_number, side_of, stored_side
-from .folder import missing_tables, table_path
+from .advice import missing_tables
+from .folder import table_path
 from .format import Summary, ValuesMaker, index_of
 from .reader import Stamp, TableFile
 

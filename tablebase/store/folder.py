@@ -2,10 +2,9 @@
 
 import os
 import shlex
-from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import InputError, MissingTableError, TablebaseError
+from ..errors import InputError, TablebaseError
 from ..game.material import Material, listing_order, parse_material
 
 Folder = str | os.PathLike[str]
@@ -63,11 +62,3 @@ def build_command(folder: Path, *arguments: object) -> str:
     if folder.absolute() != Path(usual).absolute():
         words += ["--tables", str(folder)]
     return f"`{shlex.join(words)}`"
-
-
-def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableError:
-    names = list(dict.fromkeys(str(material.table()) for material in materials))
-    noun = "table" if len(names) == 1 else "tables"
-    return MissingTableError(
-        f"{folder} has no {noun} {', '.join(names)}. Run {build_command(folder, *names)}."
-    )

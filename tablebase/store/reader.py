@@ -23,7 +23,8 @@ from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
 from ..system.headroom import require_headroom
-from .folder import build_command, missing_tables, table_path
+from .advice import missing_tables
+from .folder import build_command, table_path
 from .format import (
     BLOCK,
     CHUNK,

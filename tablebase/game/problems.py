@@ -1,0 +1,35 @@
+"""The two published problems: part I has no pawns, and part II is the whole game."""
+
+from functools import cache
+
+from ..errors import InputError
+from .board import BLACK, COLOUR_NAMES, WHITE
+from .material import MAX_PIECES, Material, tables_up_to
+
+PROBLEM_NAMES = {1: "part I", 2: "part II"}
+PROBLEM_GAMES = range(1, 1001)  # how many a file may hold
+PROBLEM_LIMITS = range(1, 7)  # the values of m
+
+
+def broken_constraint(problem: int, material: Material) -> str | None:
+    """Say why no game of the problem starts with this material, if none does."""
+    most = {"pawns": 0 if problem == 1 else 2, "rooks": 2, "minor pieces": 2}
+    for colour, side in zip((WHITE, BLACK), material, strict=True):
+        counts = side.count("P"), side.count("R"), side.count("B") + side.count("N")
+        for (kind, limit), count in zip(most.items(), counts, strict=True):
+            if count > limit:
+                allowed = f"at most {limit}" if limit else "no"
+                return (
+                    f"{PROBLEM_NAMES[problem]} gives a side {allowed} {kind}, "
+                    f"but {COLOUR_NAMES[colour]} has {count}"
+                )
+    return None
+
+
+@cache
+def problem_tables(problem: int, pieces: int = MAX_PIECES) -> list[Material]:
+    """List the tables of up to that many pieces that the problem's games can reach."""
+    if problem not in PROBLEM_NAMES:
+        raise InputError(f"the problem is 1 (no pawns) or 2 (the whole game), not {problem!r}")
+    # Without pawns nothing is promoted, so a game never leaves the starting limits.
+    return [t for t in tables_up_to(pieces) if problem == 2 or not broken_constraint(problem, t)]
