@@ -33,7 +33,7 @@ def away_from_the_users_tables(tmp_path_factory):
 @pytest.fixture(scope="session")
 def six_pieces(tmp_path_factory):
     """A folder with every table of up to six pieces. Tests must not change it."""
-    return build(folder=tmp_path_factory.mktemp("six")).folder
+    return build(folder=os.environ.get("TB_TEST_TABLES") or tmp_path_factory.mktemp("six")).folder
 
 
 @pytest.fixture(scope="session")
