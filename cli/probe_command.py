@@ -1,16 +1,11 @@
-import textwrap
-from typing import TYPE_CHECKING
-
 import click
 
 from tablebase.game.board import COLOUR_NAMES
+from tablebase.game.pgn import numbered_moves, wrapped
 from tablebase.game.position import Position
 from tablebase.store.folder import build_command
 
 from .shared import format_option, print_columns, print_json, seconds_option, tables_option
-
-if TYPE_CHECKING:
-    from tablebase.analysis import Analysis
 
 
 @click.command("probe", short_help="Show a position's result, moves and main line.")
@@ -41,20 +36,7 @@ def command(fen: tuple[str, ...], style: str, seconds: float, tables: str | None
         print()
         print_columns([(move.san, move.move.uci(), move.outcome) for move in analysis.moves], "<<<")
     if analysis.main_line:
-        print("\n" + textwrap.fill(f"Main line: {_main_line(analysis)}", 80).replace("~", " "))
+        print("\n" + wrapped(["Main line:", *numbered_moves(position, analysis.main_line)]))
     if analysis.missing_tables:
         remedy = build_command(tablebase.folder, *analysis.missing_tables)
         print(f"\nTo settle the rest, raise --seconds or run {remedy}.")
-
-
-def _main_line(analysis: "Analysis") -> str:
-    """Number the moves as chess does. A ~ is a space at which the line may not break."""
-    words: list[str] = []
-    position = analysis.position
-    for ply, move in enumerate(analysis.main_line, 0 if position.turn else 1):
-        number = f"{ply // 2 + 1}.~" if position.turn else "" if words else "1...~"
-        words.append(number + position.san(move))
-        position = position.play(move)
-    if analysis.ends_with_no_legal_move:
-        words.append(f"({COLOUR_NAMES[position.turn]}~has~no~legal~move)")
-    return " ".join(words)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from tablebase.errors import MissingTableError, SearchLimitError
-from tablebase.query import Explanation, Query, quick_materials
+from tablebase.query import Answer, answers_to, quick_materials
 from tablebase.reading.game_file import parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.store.folder import find_folder
@@ -57,20 +57,21 @@ def command(
             click.echo(summary(report), err=True)
     explain = explain or style != "text"
     try:
-        query = Query(games, folder, seconds=seconds, tables_only=tables_only, explain=explain)
-        if explain:
-            printer = {"text": _sentences, "csv": _csv_lines, "json": _json_lines}[style]
-            lines = list(printer(query.explanations()))
-        else:
-            lines = ["YES\n" if yes else "NO\n" for yes in query.answers()]
+        answers = answers_to(
+            games, folder, seconds=seconds, tables_only=tables_only, explain=explain
+        )
     except (MissingTableError, SearchLimitError) as error:
         raise type(error)(f"{source_name(file)}, {error}") from None
-    sys.stdout.writelines(lines)
+    if explain:
+        printer = {"text": _sentences, "csv": _csv_lines, "json": _json_lines}[style]
+        sys.stdout.writelines(printer(answers))
+    else:
+        sys.stdout.writelines("YES\n" if answer.yes else "NO\n" for answer in answers)
 
 
-def _fields(game: Explanation) -> tuple[object, ...]:
+def _fields(number: int, game: Answer) -> tuple[object, ...]:
     return (
-        game.game,
+        number,
         "YES" if game.yes else "NO",
         game.dtq,
         game.move and game.move.uci(),
@@ -78,22 +79,24 @@ def _fields(game: Explanation) -> tuple[object, ...]:
     )
 
 
-def _csv_lines(games: Iterable[Explanation]) -> Iterator[str]:
+def _csv_lines(games: Iterable[Answer]) -> Iterator[str]:
     yield ",".join(_FIELDS) + "\n"
-    for game in games:
-        yield ",".join("" if field is None else str(field) for field in _fields(game)) + "\n"
+    for number, game in enumerate(games, 1):
+        yield (
+            ",".join("" if field is None else str(field) for field in _fields(number, game)) + "\n"
+        )
 
 
-def _json_lines(games: Iterable[Explanation]) -> Iterator[str]:
+def _json_lines(games: Iterable[Answer]) -> Iterator[str]:
     yield "["
-    for game in games:
-        comma = "," if game.game > 1 else ""
-        yield f"{comma}\n  {json.dumps(dict(zip(_FIELDS, _fields(game), strict=True)))}"
+    for number, game in enumerate(games, 1):
+        comma = "," if number > 1 else ""
+        yield f"{comma}\n  {json.dumps(dict(zip(_FIELDS, _fields(number, game), strict=True)))}"
     yield "\n]\n"
 
 
-def _sentences(games: Iterable[Explanation]) -> Iterator[str]:
-    for game in games:
+def _sentences(games: Iterable[Answer]) -> Iterator[str]:
+    for number, game in enumerate(games, 1):
         if game.dtq is None:
             result = "White wins within m plies" if game.yes else "no win for White within m plies"
         elif game.dtq == 0:
@@ -102,4 +105,4 @@ def _sentences(games: Iterable[Explanation]) -> Iterator[str]:
             verb = "wins" if game.dtq > 0 else "loses"
             result = f"White {verb} in {counted(abs(game.dtq), 'ply', 'plies')}"
         move = f" by {game.move}" if game.move else ""
-        yield f"{'YES' if game.yes else 'NO':3}  game {game.game}: {result}{move} ({game.source})\n"
+        yield f"{'YES' if game.yes else 'NO':3}  game {number}: {result}{move} ({game.source})\n"

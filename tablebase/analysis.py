@@ -1,13 +1,15 @@
 """A position's result, its moves in order of merit, and its main line."""
 
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from .game.board import COLOUR_NAMES
-from .game.distance import distance_after, distance_before
-from .game.position import Move, Position, after_move, board_of, material_in
+from .game.distance import distance_before
+from .game.line import main_line
+from .game.position import Move, Position, after_move, material_in
 from .search.deepening import Deepening, Searcher
 from .search.known_tables import KnownTables
 from .wording import counted
@@ -113,18 +115,20 @@ def ranked(moves: list[RankedMove]) -> list[RankedMove]:
     return sorted(moves, key=merit)
 
 
-def analyse(position: Position, known: KnownTables, seconds: float) -> Analysis:
+def analyse(
+    position: Position, known: KnownTables, seconds: float, stop: threading.Event | None
+) -> Analysis:
     """Raise TimeoutError if tables are missing along a main line and no search can bridge them."""
     material, began = material_in(position), time.monotonic()
-    searcher = Searcher(known)
+    searcher = Searcher(known, stop)
     searcher.allow(_ROOT_SHARE * seconds)
     root = Deepening(searcher, position)
-    root.distance = known.distance(board_of(position), position.turn)
+    root.distance = known.distance(position)
     in_table = root.distance is not None
     _deepen_in_turn([root])
 
     searcher.allow(max(seconds, _LINE_SECONDS))
-    line = _main_line(searcher, position, root.distance or 0)
+    line = main_line(position, root.distance or 0, searcher.best_move)
     if (root.distance or 0) >= 0:  # every move of a lost position has been settled once already
         searcher.allow(max(0, began + seconds - time.monotonic()))
     moves = _rank_moves(searcher, position, dict.fromkeys(line[:1], root.distance))
@@ -133,7 +137,7 @@ def analyse(position: Position, known: KnownTables, seconds: float) -> Analysis:
     if root.distance is None and not unsettled:
         root.distance = moves[0].dtq
         searcher.allow(max(seconds, _LINE_SECONDS))
-        line = _main_line(searcher, position, root.distance or 0)
+        line = main_line(position, root.distance or 0, searcher.best_move)
     needed = map(material_in, unsettled) if in_table else [material] if unsettled else []
     moves.sort(key=lambda move: move.move not in line[:1])
     return Analysis(
@@ -152,14 +156,6 @@ def _deepen_in_turn(deepenings: list[Deepening]) -> None:
         while deepenings := [deepening for deepening in deepenings if deepening.is_open]:
             for deepening in deepenings:
                 deepening.deepen()
-
-
-def _main_line(searcher: Searcher, position: Position, distance: int) -> list[Move]:
-    line = []
-    while distance and (move := searcher.best_move(position, distance)):
-        line.append(move)
-        position, distance = after_move(position, move), distance_after(distance)
-    return line
 
 
 def _rank_moves(

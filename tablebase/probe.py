@@ -1,6 +1,8 @@
 """The tables as a Python object."""
 
+import threading
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
@@ -9,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .analysis import Analysis, RankedMove, analyse, ranked
-from .errors import DamagedTableError, InputError, SearchLimitError
+from .errors import InputError, SearchLimitError
 from .game.board import WHITE
 from .game.dependencies import with_dependencies
-from .game.distance import distance_after, distance_before
+from .game.line import main_line, move_keeping, outcome_of
 from .game.material import Material, parse_material
-from .game.position import Move, Position, after_move, material_in, takes_queen
+from .game.position import Move, Position, material_in
 from .kernels.dispatch import kernels
 from .search.known_tables import KnownTables
 from .stats import Distribution, MaterialStats
@@ -101,37 +103,28 @@ class Tablebase:
         """
         return ranked(
             [
-                RankedMove(move, position.san(move), self._outcome(position, move))
+                RankedMove(move, position.san(move), outcome_of(position, move, self.probe))
                 for move in position.legal_moves
             ]
         )
 
-    def _outcome(self, position: Position, move: Move) -> int:
-        if takes_queen(position, move):
-            return 1
-        return distance_before(self.probe(after_move(position, move)))
-
     def main_line(self, position: Position) -> list[Move]:
         """Return best play down to the capture, or to a side with no move. A draw has none."""
-        line, distance = [], self.probe(position)
-        while distance and (moves := position.legal_moves):
-            best = next((move for move in moves if self._outcome(position, move) == distance), None)
-            if best is None:
-                raise DamagedTableError(
-                    f"the tables disagree about {position.fen()}. Run `tb verify`."
-                )
-            line.append(best)
-            position, distance = after_move(position, best), distance_after(distance)
-        return line
+        return main_line(
+            position, self.probe(position), partial(move_keeping, distance_of=self.probe)
+        )
 
-    def analyse(self, position: Position, *, seconds: float = 2.0) -> Analysis:
+    def analyse(
+        self, position: Position, *, seconds: float = 2.0, stop: threading.Event | None = None
+    ) -> Analysis:
         """Give the result, the ranked moves and the main line of any position.
 
-        Where tables are missing, search for up to `seconds`. What that leaves open is None.
+        Where tables are missing, search for up to `seconds`, or until `stop` is set. What that
+        leaves open is None.
         """
         known = KnownTables(self.folder, self.probe)
         try:
-            return analyse(position, known, seconds)
+            return analyse(position, known, seconds, stop)
         except TimeoutError:
             material = material_in(position)
             if not known.has(material):

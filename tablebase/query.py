@@ -1,20 +1,20 @@
-"""Answer a file of games: by lookup where the table exists, else by exact search.
+"""Answer games: by lookup where the table exists, else by exact search.
 
 NumPy and h5py are loaded only once a table is needed.
 """
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .errors import MissingTableError, SearchLimitError
 from .game.board import WHITE
 from .game.distance import distance_in
 from .game.material import QUICK_PIECES
-from .game.position import Move, Position
+from .game.position import Move, Position, material_in
 from .kernels._search import short_distances
 from .reading.game_file import Games
 from .search.deepening import SHORT_PLIES, Deepening, Searcher
@@ -25,15 +25,17 @@ from .store.folder import build_command
 if TYPE_CHECKING:
     from .probe import Tablebase
 
-_UNSETTLED = -(2**15)
 
+class Answer(NamedTuple):
+    """Does White, moving first, capture the queen within the game's m plies?"""
 
-class Explanation(NamedTuple):
-    game: int  # from 1
     yes: bool
-    dtq: int | None
-    move: Move | None
-    source: str
+    dtq: int | None  #: with `explain`, unless a search to depth m did not settle it
+    move: Move | None  #: with `explain`, a fastest win
+    source: Literal["table", "search"]
+
+
+_shared_answer = cache(Answer)  # millions of games have a few dozen answers between them
 
 
 def _last_odd(plies: int) -> int:
@@ -45,117 +47,116 @@ def quick_materials(games: Games) -> list[str]:
     return sorted({str(m.table()) for m in set(games.materials) if m.pieces <= QUICK_PIECES})
 
 
-class Query:
-    """Answers all the games at once, or raises. With `explain`, searches also seek distances."""
+def answers_to(
+    games: Games,
+    folder: Path,
+    *,
+    seconds: float = 10.0,
+    explain: bool = False,
+    tables_only: bool = False,
+) -> list[Answer]:
+    """Answer all the games, or raise. With `explain`, also seek distances and winning moves."""
 
-    def __init__(
-        self, games: Games, folder: Path, *, seconds: float, tables_only: bool, explain: bool
-    ) -> None:
-        self._games, self._folder = games, folder
-        self._seconds, self._explain = seconds, explain
-        self._known = KnownTables(folder, lambda position: self._tables.probe(position))
-        self._distances = array("h", [_UNSETTLED]) * len(games)
-        self._slow_wins: set[int] = set()  # a table shows a win within m, maybe not the quickest
-        self._moves: dict[int, Move | None] = {}
-
-        self._in_table = {material: self._known.has(material) for material in set(games.materials)}
-        looked_up, short, deep = array("q"), array("q"), array("q")
-        for number, (material, limit) in enumerate(zip(games.materials, games.limits, strict=True)):
-            if self._in_table[material]:
-                looked_up.append(number)
-            elif tables_only:
-                raise MissingTableError(f"game {number + 1}: {missing_tables(folder, [material])}")
-            else:
-                (short if limit <= SHORT_PLIES else deep).append(number)
-        if looked_up:
-            self._look_up(looked_up)
-        self._search_short(short)
-        for number in deep:
-            self._search_deep(number)
-
-    @cached_property
-    def _tables(self) -> "Tablebase":
+    @cache
+    def tables() -> "Tablebase":
         from .probe import Tablebase
 
-        return Tablebase(self._folder, cache_bytes=64 * 10**6)
+        return Tablebase(folder, cache_bytes=64 * 10**6)
 
-    def answers(self) -> Iterator[bool]:
-        for number, (dtq, limit) in enumerate(
-            zip(self._distances, self._games.limits, strict=True)
-        ):
-            yield 0 < dtq <= limit or number in self._slow_wins
+    known = KnownTables(folder, lambda position: tables().probe(position))
+    in_table = {material: known.has(material) for material in set(games.materials)}
+    looked_up, short, deep = array("q"), array("q"), array("q")
+    for number, (material, limit) in enumerate(zip(games.materials, games.limits, strict=True)):
+        if in_table[material]:
+            looked_up.append(number)
+        elif tables_only:
+            raise MissingTableError(f"game {number + 1}: {missing_tables(folder, [material])}")
+        else:
+            (short if limit <= SHORT_PLIES else deep).append(number)
 
-    def explanations(self) -> Iterator[Explanation]:
-        searcher = Searcher(self._known)
-        for number, yes in enumerate(self.answers()):
-            dtq, move = self._distances[number], self._moves.get(number)
-            if dtq > 0 and move is None:
-                move = self._winning_move(searcher, number)
-            source = "table" if self._in_table[self._games.materials[number]] else "search"
-            yield Explanation(number + 1, yes, None if dtq == _UNSETTLED else dtq, move, source)
+    answers = [Answer(False, None, None, "search")] * len(games)
+    searcher = Searcher(known)
 
-    def _position(self, number: int) -> Position:
-        return Position(self._games.board(number), WHITE)
+    def record(numbers: Sequence[int], distances: Iterable[int | None], source: str) -> None:
+        for number, dtq in zip(numbers, distances, strict=True):
+            move = None
+            if explain and dtq and dtq > 0:
+                move = _winning_move(searcher, games, number, dtq, folder, seconds)
+            yes = 0 < (dtq or 0) <= games.limits[number]
+            answers[number] = _shared_answer(yes, dtq if explain else None, move, source)
 
-    def _winning_move(self, searcher: Searcher, number: int) -> Move | None:
-        position = self._position(number)
-        searcher.allow(self._seconds)
-        try:
-            return searcher.best_move(position, self._distances[number])
-        except TimeoutError:
-            raise self._out_of_time(number, "its winning move") from None
+    if looked_up:
+        record(looked_up, _look_up(tables(), games, looked_up), "table")
+    record(short, _search_short(games, short, explain), "search")
+    for number in deep:
+        answers[number] = _search_deep(known, games, number, folder, seconds, explain)
+    return answers
 
-    def _look_up(self, numbers: Sequence[int]) -> None:
-        import numpy as np
 
-        boards = np.frombuffer(self._games.boards, np.int8).reshape(-1, 16)
-        rows = np.asarray(numbers)
-        np.frombuffer(self._distances, np.int16)[rows] = self._tables.probe_boards(boards[rows])
+def _look_up(tables: "Tablebase", games: Games, numbers: Sequence[int]) -> list[int]:
+    import numpy as np
 
-    def _search_short(self, numbers: Sequence[int]) -> None:
-        boards, limits = bytearray(), bytearray()
-        for number in numbers:
-            boards += self._games.board(number)
-            limits.append(self._depth(number))
-        for number, plies in zip(numbers, short_distances(boards, limits), strict=True):
-            if plies:
-                self._distances[number] = distance_in(plies)
+    boards = np.frombuffer(games.boards, np.int8).reshape(-1, 16)
+    distances: list[int] = tables.probe_boards(boards[np.asarray(numbers)]).tolist()
+    return distances
 
-    def _depth(self, number: int) -> int:
-        """White wins only on odd plies, so a last even one matters only for the distance."""
-        limit = self._games.limits[number]
-        return limit if self._explain else _last_odd(limit)
 
-    def _search_deep(self, number: int) -> None:
-        position, limit = self._position(number), self._games.limits[number]
-        for move in position.legal_moves:
-            if 0 < (self._known.outcome(position, move) or 0) <= limit:
-                self._slow_wins.add(number)
-                self._moves[number] = move
-        if number in self._slow_wins and not self._explain:
-            return
-        searcher = Searcher(self._known)
-        searcher.allow(self._seconds)
-        deepening = Deepening(searcher, position)
-        with suppress(TimeoutError):
-            while deepening.is_open and deepening.plies < self._depth(number):
-                if deepening.cannot_win and not self._explain:
-                    break
-                deepening.deepen()
-        if deepening.distance is not None:
-            self._distances[number] = deepening.distance
-            if self._explain and deepening.distance > 0:
-                self._moves[number] = self._winning_move(searcher, number)
-        elif not (
-            number in self._slow_wins or deepening.cannot_win or deepening.plies >= _last_odd(limit)
-        ):
-            what = f"m = {limit} (nothing forced within {deepening.plies} plies)"
-            raise self._out_of_time(number, what)
+def _depth(limit: int, explain: bool) -> int:
+    """White wins only on odd plies, so a last even one matters only for the distance."""
+    return limit if explain else _last_odd(limit)
 
-    def _out_of_time(self, number: int, what: str) -> SearchLimitError:
-        table = self._games.materials[number].table()
-        return SearchLimitError(
-            f"game {number + 1}: a search of up to {self._seconds:g} s did not settle {what}. "
-            f"Raise --seconds, or run {build_command(self._folder, table)} "
-            "for the table that answers it."
-        )
+
+def _search_short(games: Games, numbers: Sequence[int], explain: bool) -> Iterator[int | None]:
+    boards, limits = bytearray(), bytearray()
+    for number in numbers:
+        boards += games.board(number)
+        limits.append(_depth(games.limits[number], explain))
+    return (distance_in(plies) or None for plies in short_distances(boards, limits))
+
+
+def _search_deep(
+    known: KnownTables, games: Games, number: int, folder: Path, seconds: float, explain: bool
+) -> Answer:
+    position, limit = Position(games.board(number), WHITE), games.limits[number]
+    # A table may show a win within m, though maybe not the quickest.
+    wins = [m for m in position.legal_moves if 0 < (known.outcome(position, m) or 0) <= limit]
+    if wins and not explain:
+        return Answer(True, None, None, "search")
+    searcher = Searcher(known)
+    searcher.allow(seconds)
+    deepening = Deepening(searcher, position)
+    with suppress(TimeoutError):
+        while deepening.is_open and deepening.plies < _depth(limit, explain):
+            if deepening.cannot_win and not explain:
+                break
+            deepening.deepen()
+    if (dtq := deepening.distance) is not None:
+        move = None
+        if explain and dtq > 0:
+            move = _winning_move(searcher, games, number, dtq, folder, seconds)
+        return Answer(0 < dtq <= limit, dtq if explain else None, move, "search")
+    if wins or deepening.cannot_win or deepening.plies >= _last_odd(limit):
+        return Answer(bool(wins), None, wins[-1] if wins else None, "search")
+    what = f"m = {limit} (nothing forced within {deepening.plies} plies)"
+    raise _out_of_time(position, number, what, folder, seconds)
+
+
+def _winning_move(
+    searcher: Searcher, games: Games, number: int, dtq: int, folder: Path, seconds: float
+) -> Move | None:
+    position = Position(games.board(number), WHITE)
+    searcher.allow(seconds)
+    try:
+        return searcher.best_move(position, dtq)
+    except TimeoutError:
+        raise _out_of_time(position, number, "its winning move", folder, seconds) from None
+
+
+def _out_of_time(
+    position: Position, number: int, what: str, folder: Path, seconds: float
+) -> SearchLimitError:
+    return SearchLimitError(
+        f"game {number + 1}: a search of up to {seconds:g} s did not settle {what}. "
+        f"Raise --seconds, or run {build_command(folder, material_in(position).table())} "
+        "for the table that answers it."
+    )

@@ -1,10 +1,12 @@
 """Exact search beyond the tables: iterative deepening, with the tables as leaves."""
 
+import threading
 import time
 
-from ..errors import DamagedTableError, InputError
+from ..errors import InputError
 from ..game.board import PAWN, kind_of
 from ..game.distance import distance_in
+from ..game.line import move_keeping, tables_disagree
 from ..game.position import Move, Position, board_of, takes_queen
 from ..kernels._search import MOST_PLIES, Search
 from .known_tables import KnownTables
@@ -17,9 +19,12 @@ _FIRST_DRAW_PROOF = 8
 class Searcher:
     """A search and its memory. Past the time that `allow` gives, deep steps raise TimeoutError."""
 
-    def __init__(self, known: KnownTables) -> None:
+    def __init__(self, known: KnownTables, stop: threading.Event | None = None) -> None:
+        self._stop = stop or threading.Event()
         self.known = known
-        self._search = Search(_REMEMBERED_BITS, known.distance, known.most_pieces)
+        self._search = Search(
+            _REMEMBERED_BITS, lambda *root: known.distance(Position(*root)), known.most_pieces
+        )
         self._deadline = 0.0
 
     def allow(self, seconds: float) -> None:
@@ -28,6 +33,8 @@ class Searcher:
         self._deadline = time.monotonic() + seconds
 
     def to_depth(self, plies: int) -> Search:
+        if self._stop.is_set():
+            self._deadline = 0
         self._search.deadline = self._deadline if plies > SHORT_PLIES else float("inf")
         return self._search
 
@@ -38,13 +45,12 @@ class Searcher:
             return next(iter(moves), None)
         if distance == 1:
             return next(move for move in moves if takes_queen(position, move))
-        for move in moves:
-            if self.known.outcome(position, move) == distance:
-                return move
+        if move := move_keeping(position, distance, self.known.distance):
+            return move
         plies = distance if distance > 0 else -distance - 2
         found = self.to_depth(plies).deciding_move(board_of(position), position.turn, plies)
         if found is None:
-            raise DamagedTableError(f"the tables disagree about {position.fen()}. Run `tb verify`.")
+            raise tables_disagree(position)
         origin, target, arriving = found
         promotes = kind_of(board_of(position)[origin]) == PAWN != arriving
         return Move(origin, target, arriving if promotes else None)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ..game.distance import distance_before
-from ..game.material import Material, material_of
-from ..game.position import Move, Position, after_move, board_of, takes_queen
+from ..game.line import outcome_of
+from ..game.material import Material
+from ..game.position import Move, Position, material_in
 from ..store.folder import table_names
 
 
@@ -23,13 +23,9 @@ class KnownTables:
     def has(self, material: Material) -> bool:
         return material.pieces <= self.most_pieces and str(material.table()) in self._names
 
-    def distance(self, board: bytes, turn: bool) -> int | None:
-        return self._probe(Position(board, turn)) if self.has(material_of(board)) else None
+    def distance(self, position: Position) -> int | None:
+        return self._probe(position) if self.has(material_in(position)) else None
 
     def outcome(self, position: Position, move: Move) -> int | None:
         """The mover's distance if it plays this move, where that takes no search."""
-        if takes_queen(position, move):
-            return 1
-        child = after_move(position, move)
-        distance = self.distance(board_of(child), child.turn)
-        return None if distance is None else distance_before(distance)
+        return outcome_of(position, move, self.distance)

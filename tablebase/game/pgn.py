@@ -1,0 +1,50 @@
+"""Lines of play as chess writes them: numbered moves, and PGN."""
+
+import textwrap
+from collections.abc import Sequence
+
+from .board import COLOUR_NAMES
+from .position import Move, Position, after_move
+
+VARIANT = "queencapture"  # as the Fairy-Stockfish definition in data/ names the game
+_WIDTH = 80
+
+
+def numbered_moves(position: Position, moves: Sequence[Move], brackets: str = "()") -> list[str]:
+    """Spell a line as "1. Qc3", "Nd2", ..., with a last remark if it leaves a side no move."""
+    words: list[str] = []
+    for ply, move in enumerate(moves, 0 if position.turn else 1):
+        number = f"{ply // 2 + 1}. " if position.turn else "" if words else "1... "
+        words.append(number + position.san(move))
+        position = after_move(position, move)
+    if not position.legal_moves and not position.is_game_over():
+        words.append(f"{brackets[0]}{COLOUR_NAMES[position.turn]} has no legal move{brackets[1]}")
+    return words
+
+
+def wrapped(words: Sequence[str]) -> str:
+    """Fill lines, breaking only between the words."""
+    glued = " ".join(word.replace(" ", "~") for word in words)
+    return textwrap.fill(glued, _WIDTH, break_on_hyphens=False).replace("~", " ")
+
+
+def format_pgn(position: Position, moves: Sequence[Move], dtq: int | None) -> str:
+    """Write a line as one game. `dtq`, the first position's distance, gives the result."""
+    if dtq is None:
+        result = "*"
+    else:
+        result = "1/2-1/2" if dtq == 0 else "1-0" if position.turn == (dtq > 0) else "0-1"
+    tags = {
+        "Event": "?",
+        "Site": "?",
+        "Date": "????.??.??",
+        "Round": "?",
+        "White": "?",
+        "Black": "?",
+        "Result": result,
+        "Variant": VARIANT,
+        "SetUp": "1",
+        "FEN": f"{position.fen()} - - 0 1",
+    }
+    header = "".join(f'[{name} "{value}"]\n' for name, value in tags.items())
+    return f"{header}\n{wrapped([*numbered_moves(position, moves, '{}'), result])}\n"
