@@ -14,13 +14,13 @@ from .errors import MissingTableError, SearchLimitError
 from .game.board import WHITE
 from .game.distance import distance_in
 from .game.material import QUICK_PIECES
-from .game.position import Move, Position, material_in
+from .game.position import Move, Position, board_of, material_in
 from .kernels._search import short_distances
 from .reading.game_file import Games
 from .search.deepening import SHORT_PLIES, Deepening, Searcher
 from .search.known_tables import KnownTables
 from .store.advice import missing_tables
-from .store.folder import build_command
+from .store.folder import Folder, build_command, find_folder
 
 if TYPE_CHECKING:
     from .probe import Tablebase
@@ -45,6 +45,22 @@ def _last_odd(plies: int) -> int:
 def quick_materials(games: Games) -> list[str]:
     """Name the games' tables that take only seconds to build."""
     return sorted({str(m.table()) for m in set(games.materials) if m.pieces <= QUICK_PIECES})
+
+
+def answer_games(
+    games: Iterable[tuple[Position, int]],
+    *,
+    folder: Folder | None = None,
+    seconds: float = 10.0,
+    explain: bool = False,
+) -> list[Answer]:
+    """Answer games, each a position with White to move and its m, as `tb query` does."""
+    packed = Games()
+    for position, limit in games:
+        packed.boards += board_of(position)
+        packed.limits.append(limit)
+        packed.materials.append(material_in(position))
+    return answers_to(packed, find_folder(folder), seconds=seconds, explain=explain)
 
 
 def answers_to(

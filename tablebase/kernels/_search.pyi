@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 HAS_AVX2: bool
+HAS_SLOW_BMI2: bool
 MOST_PLIES: int
 
 class Search:
