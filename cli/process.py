@@ -11,6 +11,7 @@ import click
 
 from tablebase.errors import InputError, TablebaseError
 from tablebase.system.headroom import require_headroom
+from tablebase.system.streams import drop_output, is_closed_pipe, prepare_streams
 
 _EXTRAS = {
     "matplotlib": "plot",
@@ -29,12 +30,11 @@ def _fail(message: str, status: int = 1) -> NoReturn:
     sys.exit(status)
 
 
-def _drop_output() -> None:
-    """Python would try again to flush it at exit, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 class GuardedGroup(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        prepare_streams()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         """Turn every failure that a user can cause into one line and an exit status."""
         try:
@@ -47,14 +47,14 @@ class GuardedGroup(click.Group):
             building = ctx.invoked_subcommand == "build" or ctx.meta.get("building")
             click.echo("\nStopped." + (go_on if building else ""), err=True)
             sys.exit(130)
-        except BrokenPipeError:
-            _drop_output()
-            sys.exit(141)
         except MemoryError:
             _fail(_OUT_OF_MEMORY)
         except OSError as error:
+            if is_closed_pipe(error):
+                drop_output()
+                sys.exit(141)
             if error.errno == errno.ENOSPC and not error.filename:
-                _drop_output()
+                drop_output()
             _fail(f"{error.filename or 'output'}: {error.strerror or error}")
         except (ImportError, RuntimeError) as error:
             if extra := _EXTRAS.get(str(getattr(error, "name", "")).partition(".")[0]):

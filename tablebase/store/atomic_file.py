@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..system.sharing import when_not_in_use
+
 _PARTIAL = ".tb-partial"
 
 
@@ -63,8 +65,11 @@ class AtomicFile:
             self._disk.write(self.target.getvalue())
         self.raise_failure()
         os.fsync(self._disk.fileno())
-        self.path.replace(self._final_path)
+        self._disk.close()  # Windows neither renames nor deletes an open file
+        when_not_in_use(lambda: self.path.replace(self._final_path))
 
     def close(self) -> None:
-        self.path.unlink(missing_ok=True)
-        self._disk.close()
+        try:
+            self._disk.close()
+        finally:
+            when_not_in_use(lambda: self.path.unlink(missing_ok=True))

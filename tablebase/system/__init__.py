@@ -1,1 +1,1 @@
-"""Every call that depends on the operating system: memory, cores, locks and the terminal."""
+"""Every call that depends on the operating system: limits, locks, processes and streams."""

@@ -41,7 +41,8 @@ def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
         process = start_tb("build", "--jobs", jobs, "--tables", tmp_path)
         wait_until(lambda: count_tables(tmp_path) >= tables)  # noqa: B023
         process.kill()
-        assert finish(process).returncode == -signal.SIGKILL
+        assert finish(process).returncode != 0
+        assert count_tables(tmp_path) < 246
         assert whole_tables_only(tmp_path, six_pieces)
         left_something |= any(tmp_path.glob(".*partial"))
     assert left_something
@@ -49,6 +50,7 @@ def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
     assert digests(tmp_path) == digests(six_pieces)
 
 
+@pytest.mark.posix_only
 def test_ctrl_c_says_how_to_go_on_and_leaves_only_whole_tables(tmp_path, six_pieces):
     process = start_tb("build", "--tables", tmp_path)
     wait_until(lambda: count_tables(tmp_path) >= 40)
@@ -60,6 +62,7 @@ def test_ctrl_c_says_how_to_go_on_and_leaves_only_whole_tables(tmp_path, six_pie
     assert same_tables(tmp_path, six_pieces)
 
 
+@pytest.mark.posix_only
 def test_disk_that_fills_up_during_a_build_is_a_clear_error(tmp_path, six_pieces, own_disk):
     disk, saved = tmp_path / "disk", tmp_path / "saved"
     disk.mkdir()
@@ -78,6 +81,7 @@ def test_disk_that_fills_up_during_a_build_is_a_clear_error(tmp_path, six_pieces
     assert same_tables(saved, six_pieces)
 
 
+@pytest.mark.posix_only
 def test_write_that_fails_halfway_is_a_clear_error(tmp_path, six_pieces):
     result = run_tb("build", "--tables", tmp_path, shell="ulimit -f 30")
     assert result.returncode == 1
@@ -85,6 +89,7 @@ def test_write_that_fails_halfway_is_a_clear_error(tmp_path, six_pieces):
     assert same_tables(tmp_path, six_pieces)
 
 
+@pytest.mark.posix_only
 def test_write_that_fails_halfway_through_a_large_table_is_a_clear_error(copy_of, six_pieces):
     """Unlike the small ones, this table goes to the disk while it is still being solved."""
     folder = copy_of("QRBvQRB QRNvQRB QBNvQRB QRBNvQR QRBNvQB")
@@ -96,6 +101,7 @@ def test_write_that_fails_halfway_through_a_large_table_is_a_clear_error(copy_of
     assert same_tables(folder, six_pieces)
 
 
+@pytest.mark.posix_only
 def test_unwritable_folder_is_a_clear_error_but_can_be_read(copy_of, six_pieces, unprivileged):
     folder = copy_of("QRvQN")
     folder.chmod(0o555)
@@ -151,6 +157,7 @@ def test_two_builds_both_succeed_while_queries_stay_right(tb, tmp_path, six_piec
     assert digests(tmp_path) == digests(six_pieces)
 
 
+@pytest.mark.posix_only
 def test_copied_cluttered_read_only_folder_with_64_open_files(tmp_path, six_pieces, unprivileged):
     folder = shutil.copytree(six_pieces, tmp_path / "tables de Zoë [copy] 表")
     for name in ("notes.txt", "model.h5", "._QvQ.h5", "QvQ (1).h5", "QvQR.h5", "qvq.h5.bak"):
@@ -172,6 +179,7 @@ def test_copied_cluttered_read_only_folder_with_64_open_files(tmp_path, six_piec
     assert "Nothing to build" in output("build")
 
 
+@pytest.mark.posix_only
 def test_build_into_an_odd_path_with_64_open_files(tmp_path, six_pieces):
     folder = tmp_path / "new [a] folder" / "Zoë"
     result = run_tb("build", "--jobs", 200, "--tables", folder, shell="ulimit -n 64")

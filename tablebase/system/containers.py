@@ -1,0 +1,47 @@
+"""The limits of Linux's control groups, v1 or v2, as containers and batch queues set them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+_MEMBERSHIP = Path("/proc/self/cgroup")
+_ROOT = Path("/sys/fs/cgroup")
+_MEMORY_LIMITS = ("memory.max", "memory.high", "memory.limit_in_bytes")
+_QUOTA_AND_PERIOD = (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
+
+
+def spare_in_containers(membership: Path = _MEMBERSHIP, root: Path = _ROOT) -> Iterator[int]:
+    """Yield the bytes that are left under each limit on memory."""
+    for group in _groups("memory", membership, root):
+        for name in _MEMORY_LIMITS:
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                yield int((group / name).read_text()) - _memory_in_use(group)
+
+
+def cores_in_containers(membership: Path = _MEMBERSHIP, root: Path = _ROOT) -> Iterator[int]:
+    """Yield each quota of CPU time, in cores, rounded up."""
+    for group in _groups("cpu", membership, root):
+        for names in _QUOTA_AND_PERIOD:
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
+
+
+def _groups(controller: str, membership: Path, root: Path) -> Iterator[Path]:
+    """Yield the folders of this process's groups, and of all groups above them."""
+    if not membership.exists():
+        return
+    for line in membership.read_text().splitlines():
+        _, controllers, name = line.split(":", 2)
+        if controllers == "" or controller in controllers.split(","):
+            top, group = root / controller if controllers else root, Path(name.lstrip("/"))
+            yield from (top / level for level in (group, *group.parents))
+
+
+def _memory_in_use(group: Path) -> int:
+    """The file cache gives way, so it does not count. Shared memory is part of it, but stays."""
+    sizes = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+    kinds = ("total_rss", "total_shmem") if "total_rss" in sizes else ("anon", "shmem")
+    return sum(int(sizes.get(kind, 0)) for kind in kinds)

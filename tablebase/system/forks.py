@@ -1,0 +1,25 @@
+"""A fork copies a lock that is held, but not the thread that would release it."""
+
+import os
+import sys
+import threading
+from weakref import WeakSet
+
+_LOCKS: "WeakSet[threading.Lock]" = WeakSet()
+
+
+def fork_safe_lock() -> threading.Lock:
+    """Make a lock that a forked child finds free. What it guards must be usable at any moment."""
+    lock = threading.Lock()
+    _LOCKS.add(lock)
+    return lock
+
+
+def _release_all() -> None:
+    for lock in _LOCKS:
+        lock.acquire(blocking=False)
+        lock.release()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_release_all)

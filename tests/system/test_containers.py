@@ -1,0 +1,56 @@
+import pytest
+
+from tablebase.system import machine
+from tablebase.system.containers import cores_in_containers, spare_in_containers
+
+V2 = "0::/box/job"
+V1 = "4:memory:/box/job\n2:cpu,cpuacct:/box/job\n1:cpuset:/other"
+
+
+@pytest.fixture
+def groups(tmp_path):
+    def make(membership, files):
+        for name, text in {"cgroup": membership, **files}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{text}\n")
+        return tmp_path / "cgroup", tmp_path
+
+    return make
+
+
+def test_memory_high_is_a_limit_and_shared_memory_is_not_free(groups):
+    files = {
+        "box/job/memory.max": "max",
+        "box/memory.max": 2000,
+        "box/memory.high": 1000,
+        "box/memory.stat": "anon 300\nfile 600\nshmem 200",
+    }
+    assert sorted(spare_in_containers(*groups(V2, files))) == [500, 1500]
+
+
+def test_version_1_counts_the_memory_of_all_groups_below(groups):
+    files = {
+        "memory/box/memory.limit_in_bytes": 1000,
+        "memory/box/memory.stat": "shmem 50\ntotal_rss 300\ntotal_cache 600\ntotal_shmem 200",
+    }
+    assert list(spare_in_containers(*groups(V1, files))) == [500]
+
+
+def test_cpu_quota_is_rounded_up_to_cores(groups):
+    files = {"box/job/cpu.max": "max 100000", "box/cpu.max": "250000 100000"}
+    assert list(cores_in_containers(*groups(V2, files))) == [3]
+
+
+def test_version_1_cpu_quota_of_minus_one_is_none(groups):
+    files = {
+        "cpu/box/job/cpu.cfs_quota_us": -1,
+        "cpu/box/job/cpu.cfs_period_us": 100000,
+        "cpu/cpu.cfs_quota_us": 50000,
+        "cpu/cpu.cfs_period_us": 100000,
+    }
+    assert list(cores_in_containers(*groups(V1, files))) == [1]
+
+
+def test_cores_are_counted_within_the_quota(monkeypatch):
+    monkeypatch.setattr(machine, "cores_in_containers", lambda: [64, 1])
+    assert machine.core_count() == 1
