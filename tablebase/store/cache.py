@@ -1,7 +1,5 @@
 """A folder's tables, opened on demand, with a bound on the memory that they hold."""
 
-import os
-import threading
 import weakref
 from collections import OrderedDict
 from functools import partial
@@ -13,8 +11,7 @@ from ..game.material import Material
 from ..game.position import Position, board_of, material_in
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import kind_number, side_of, stored_side
-from .advice import missing_tables
-from .folder import table_path
+from ..system.forks import fork_safe_lock
 from .format import Summary, ValuesMaker, index_of
 from .reader import Stamp, TableFile
 
@@ -41,7 +38,7 @@ class TableCache:
         self._summaries: dict[Material, tuple[Stamp, Summary]] = {}
         self._meter = kernels.Meter()
         self._dropped = 0
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
 
     def sides(self, table: Material) -> list[kernels.SideValues]:
         """Return a table's values for White and for Black to move."""
@@ -50,7 +47,7 @@ class TableCache:
             if opened and not opened.file.is_outdated:
                 self._open.move_to_end(table)
             else:
-                file = self._file(table)
+                file = TableFile(self.folder, table)
                 # A weak reference, so that dropping the cache frees its tables at once.
                 after_load = partial(_keep_bound, weakref.ref(self))
                 opened = self._open[table] = _OpenTable(file, file.sides(self._meter, after_load))
@@ -69,7 +66,7 @@ class TableCache:
 
     def summary(self, table: Material) -> Summary:
         """Return a table's header. If its file is a new one, forget what the old one held."""
-        file = self._file(table)
+        file = TableFile(self.folder, table)
         stamp = file.stamp()
         known = self._summaries.get(table)
         if not known or known[0] != stamp:
@@ -109,11 +106,6 @@ class TableCache:
     def clear(self) -> None:
         self._summaries.clear()
         self._keep(0)
-
-    def _file(self, table: Material) -> TableFile:
-        if not os.path.isfile(table_path(self.folder, table)):  # noqa: PTH113
-            raise missing_tables(self.folder, [table])
-        return TableFile(self.folder, table)
 
     def _keep_bound(self) -> None:
         if self.bytes_held > self._cache_bytes:

@@ -1,11 +1,12 @@
 """Where tables are kept and which ones are there. Nothing here opens a table."""
 
 import os
-import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError, TablebaseError
 from ..game.material import Material, listing_order, parse_material
+from ..system.streams import command_line
 
 Folder = str | os.PathLike[str]
 SUFFIX = ".h5"
@@ -34,25 +35,45 @@ def table_names(folder: Path) -> set[str]:
     """Name the folder's HDF5 files, without their suffix. A folder that does not exist has none."""
     try:
         with os.scandir(folder) as entries:
-            files = [entry.name for entry in entries if entry.is_file()]
+            files = [file.name for file in entries if file.name.endswith(SUFFIX) and _is_file(file)]
     except FileNotFoundError:
         return set()
     except OSError as error:
         raise TablebaseError(f"cannot read the folder {folder}: {error.strerror}") from None
-    return {name.removesuffix(SUFFIX) for name in files if name.endswith(SUFFIX)}
+    return {name.removesuffix(SUFFIX) for name in files}
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_file()
+    except OSError:  # such as a looping link. If it has a table's name, reading it gives the cause
+        return True
 
 
 def built_tables(folder: Path) -> list[Material]:
-    """List the folder's tables, smallest first. Files with other names are not ours."""
-    tables = []
+    """List the folder's tables, smallest first."""
+    return sorted(_tables_in(folder), key=listing_order)
+
+
+def _tables_in(folder: Path) -> Iterator[Material]:
     for name in table_names(folder):
         try:
             table = parse_material(name).table()
-        except InputError:
+        except InputError:  # files with other names are not ours
             continue
         if str(table) == name:
-            tables.append(table)
-    return sorted(tables, key=listing_order)
+            yield table
+
+
+def doubt_about(folder: Folder | None) -> str | None:
+    """Say if the folder given, else that of TB_TABLES, has no tables: it may be mistyped."""
+    if not (folder or os.environ.get("TB_TABLES")):
+        return None
+    path = find_folder(folder)
+    if next(_tables_in(path), None) is not None:
+        return None
+    fault = "holds no tables" if path.exists() else "does not exist"
+    return f"the folder {path}{'' if folder else ' (from TB_TABLES)'} {fault}"
 
 
 def build_command(folder: Path, *arguments: object) -> str:
@@ -61,4 +82,4 @@ def build_command(folder: Path, *arguments: object) -> str:
     usual = os.environ.get("TB_TABLES") or _user_data_folder()
     if folder.absolute() != Path(usual).absolute():
         words += ["--tables", str(folder)]
-    return f"`{shlex.join(words)}`"
+    return f"`{command_line(words)}`"

@@ -2,20 +2,24 @@
 
 HDF5 is asked once for a table's header and for where its chunks lie. Chunks are then read straight
 from the file, so no handle stays open and no thread waits for h5py's lock.
+
+Only a failed check of what was read is damage. A failure to read is the system's.
 """
 
-import errno
+import io
 import os
+import stat
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from h5py import h5a, h5d, h5f, h5p, h5s
+from h5py import h5a, h5d, h5f, h5fd, h5p, h5s
+from h5py.version import hdf5_version
 from numpy.typing import NDArray
 
 from ..errors import DamagedTableError, NewerFormatError, TablebaseError
@@ -39,13 +43,32 @@ from .format import (
     pieces_in,
 )
 
-_NOT_THE_FILES_FAULT = {errno.EACCES, errno.EPERM, errno.EMFILE, errno.ENFILE, errno.ENOMEM}
-_ACCESS = h5p.create(h5p.FILE_ACCESS)
-_ACCESS.set_file_locking(False, True)  # locks fail on many shared file systems
+if not hasattr(h5d.DatasetID, "chunk_iter"):
+    raise TablebaseError(
+        f"this h5py is built on HDF5 {hdf5_version}, but tables need 1.10.10 or a later 1.10, or "
+        "1.12.3 or later. Run `pip install --force-reinstall --only-binary h5py h5py`."
+    )
 
 
 class _FaultError(Exception):
     """What is wrong with a file, before the file and the remedy are named."""
+
+
+class _Source(io.FileIO):
+    """What HDF5 reads through. It keeps a failed read, which HDF5 would blame on the file.
+
+    HDF5 also takes it for a file of its own: it locks nothing, and shares nothing with an
+    `h5py.File` that has the same table open.
+    """
+
+    failure: OSError | None = None
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return super().readinto(buffer) or 0
+        except OSError as error:
+            self.failure = error
+            return 0
 
 
 class Stamp(NamedTuple):
@@ -82,16 +105,19 @@ class TableFile:
 
     def stamp(self) -> Stamp:
         try:
-            return Stamp.of(self.path.stat())
+            status = self.path.stat()
         except OSError as error:
             raise self._unreadable(error) from None
+        if not stat.S_ISREG(status.st_mode):
+            raise missing_tables(self.path.parent, [self.material])
+        return Stamp.of(status)
 
     def damaged(self, cause: str) -> DamagedTableError:
         repair = build_command(self.path.parent, "--repair")
         return DamagedTableError(f"{self.path} is damaged ({cause}). Run {repair}.")
 
     def summary(self) -> Summary:
-        with self._opened() as file:
+        with self._opened() as (file, _):
             histogram = _attribute(file, "histogram", "u8", (2, None))
             longest = _attribute(file, "longest_wins", "S32", (2,))
             return Summary(histogram, [fen.decode("ascii") for fen in longest])
@@ -126,23 +152,23 @@ class TableFile:
 
     def _open(self) -> None:
         """Locate the chunks. In a file that has replaced ours, they must hold the same values."""
-        stamp, found = self.stamp(), self._contents()
+        stamp, found = self._contents()
         for old, new in zip(self._chunks, found, strict=False):
             if not np.array_equal(old.checksums, new.checksums):
                 self.is_outdated = True
                 raise TablebaseError(f"{self.path} was replaced while it was being read; try again")
         self._chunks, self.opened_stamp = found, stamp
 
-    def _contents(self) -> list[_Chunks]:
+    def _contents(self) -> tuple[Stamp, list[_Chunks]]:
         blocks = pieces_in(layout_of(self.material).placements, BLOCK)
-        with self._opened() as file:
+        with self._opened() as (file, stamp):
             expected = _attribute(file, "index_checksums", "u4", (2,))
             sizes = _dataset(file, "block_sizes", "<u2", (2, blocks), expected[0])
             starts = [block_starts(side) for side in sizes]
             counts = [pieces_in(int(side[-1]), CHUNK) for side in starts]
             checksums = _dataset(file, "chunk_checksums", "<u4", (sum(counts),), expected[1])
             by_side = checksums[: counts[0]], checksums[counts[0] :]
-            return [
+            return stamp, [
                 _locate_chunks(file, name, starts[side], by_side[side])
                 for side, name in enumerate(SIDES)
             ]
@@ -163,21 +189,29 @@ class TableFile:
         return data
 
     @contextmanager
-    def _opened(self) -> Iterator[h5f.FileID]:
+    def _opened(self) -> Iterator[tuple[h5f.FileID, Stamp]]:
         require_headroom()
+        self.stamp()  # opening a named pipe would hang
         try:
-            file = h5f.open(os.fsencode(self.path), h5f.ACC_RDONLY, _ACCESS)
-            try:
+            source = _Source(self.path)
+            stamp = Stamp.of(os.fstat(source.fileno()))
+        except OSError as error:
+            raise self._unreadable(error) from None
+        try:
+            with source, closing(_open_hdf5(source)) as file:
                 self._check_identity(file)
-                yield file
-            finally:
-                file.close()
+                yield file, stamp
         except _FaultError as fault:
             raise self.damaged(str(fault)) from None
         except OSError as error:
-            raise self._unreadable(error) from None
+            cut_short = "truncated file" in str(error)
+            cause = "it is cut short" if cut_short else "it cannot be read as HDF5"
+            raise self.damaged(cause) from None
         except (KeyError, ValueError, TypeError, RuntimeError):  # h5py's names for a bad file
             raise self.damaged("its HDF5 structure cannot be read") from None
+        finally:
+            if source.failure:  # then nothing is known about the contents
+                raise self._unreadable(source.failure) from None
 
     def _check_identity(self, file: h5f.FileID) -> None:
         if not h5a.exists(file, b"queen_tablebase_format"):
@@ -196,12 +230,16 @@ class TableFile:
             raise _FaultError(f"it holds the table {name!r}")
 
     def _unreadable(self, error: OSError) -> TablebaseError:
-        if error.errno == errno.ENOENT:
+        if isinstance(error, FileNotFoundError | NotADirectoryError):
             return missing_tables(self.path.parent, [self.material])
-        if error.errno in _NOT_THE_FILES_FAULT:
-            return TablebaseError(f"cannot read {self.path}: {os.strerror(error.errno)}")
-        cut_short = "truncated file" in str(error)
-        return self.damaged("it is cut short" if cut_short else "it cannot be read as HDF5")
+        return TablebaseError(f"cannot read {self.path}: {error.strerror}")
+
+
+def _open_hdf5(source: _Source) -> h5f.FileID:
+    access = h5p.create(h5p.FILE_ACCESS)
+    access.set_fileobj_driver(h5fd.fileobj_driver, source)
+    access.set_fclose_degree(h5f.CLOSE_STRONG)  # even if an error's traceback holds its datasets
+    return h5f.open(os.fsencode(source.name), h5f.ACC_RDONLY, access)
 
 
 def _attribute(
