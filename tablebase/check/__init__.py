@@ -1,0 +1,1 @@
+"""Run a solution on generated games, and explain its smallest failure."""

@@ -1,0 +1,1 @@
+"""Game files that are hard to pass by luck."""
