@@ -10,7 +10,7 @@ marble, or two in line, a step along that line. Two may push one black marble, e
 row 1, column 6 right: 2 marbles, pushing a black one off the board
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 __all__ = ["BoardError", "MarbleMove", "Marbles", "list_red_moves", "red_moves"]
@@ -82,6 +82,8 @@ def _line(board: Sequence[str], row: int, column: int, down: int, right: int) ->
 def _check(board: Sequence[str]) -> None:
     if isinstance(board, str):
         raise BoardError(f"a board is a list of {SIZE} rows, not one string")
+    if not isinstance(board, Collection) or not all(isinstance(row, Collection) for row in board):
+        raise BoardError(f'a board is a list of {SIZE} rows such as "ooRRBooo"')
     for number, row in enumerate(board, 1):
         if stranger := next((cell for cell in row if cell not in ("R", "B", "o")), None):
             raise BoardError(f"row {number} holds {stranger!r}; a cell is R, B or o", number)
@@ -90,7 +92,7 @@ def _check(board: Sequence[str]) -> None:
     if len(board) != SIZE:
         raise BoardError(f"the board has {len(board)} rows, not {SIZE}")
     for cell, colour in (("R", "red"), ("B", "black")):
-        count = sum(row.count(cell) for row in board)
+        count = sum(list(row).count(cell) for row in board)
         if not 5 <= count <= 10:
             raise BoardError(
                 f"rows 1 to {SIZE} hold {count} {colour} marbles; a colour has 5 to 10"

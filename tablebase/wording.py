@@ -10,16 +10,16 @@ _INVISIBLE = "[\u200b-\u200f\u2060\ufeff]"
 _CURLY_QUOTES = "[\u2018-\u201f\u00ab\u00bb]"
 
 
-def plain(text: str) -> str:
+def plain(text: str, *, numbered: bool = False) -> str:
     """Give text Unix line ends, ordinary spaces and straight quotes, and drop `#` comments.
 
-    Every line keeps its number.
+    Every line keeps its number. With `numbered`, the `#` of `Case #1` starts no comment.
     """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
         text = re.sub(_CURLY_QUOTES, '"', re.sub(_INVISIBLE, "", text))
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    return re.sub(r"#.*", "", text) if "#" in text else text
+    return re.sub("#(?![0-9]).*" if numbered else "#.*", "", text) if "#" in text else text
 
 
 def line_number(text: str, offset: int) -> int:

@@ -4,12 +4,22 @@ import re
 
 from ..errors import InputError
 from ..wording import counted, plain, quoted
-from .board import BLACK, PIECE_BY_SYMBOL, WHITE, symbol_of
+from .arguments import SIDES_BY_NAME
+from .board import PIECE_BY_SYMBOL, symbol_of
 from .material import NO_KINGS
 
 MAX_FEN_LENGTH = 1000
 NO_FULL_BOARD = "this is an 8×8 board, but the game is played on 4×4"
-_TURNS = {"w": WHITE, "white": WHITE, "b": BLACK, "black": BLACK}
+_GAPS = re.compile(r"""[\s_,;"'`\ufffd]+""")
+# Four ranks or more, even with a slip in them, or three that hold a queen. Dates and links are not.
+_RANKS = re.compile(
+    r"(?<![A-Za-z0-9./])(?=[A-Za-z0-9/]*[1-8Qq])(?:(?:[A-Za-z0-9]{1,8}/){3,}[A-Za-z0-9]+"
+    r"|(?=[A-Za-z0-9/]*[Qq])(?:[1-8QRBNPqrbnp]{1,8}/){2}[1-8QRBNPqrbnp]+)/?"
+)
+_DASH = r" [-\u2010-\u2015]"
+_CLOCKS = "(?: [0-9]+){0,2}"
+_OPERATIONS = " (?!moves )[A-Za-z].*"  # EPD's. An engine's `moves` would change the position.
+_IGNORED_FIELDS = re.compile(f"(?:{_DASH}){{0,2}}{_CLOCKS}|(?:{_DASH}){{2}}{_CLOCKS}{_OPERATIONS}")
 
 
 def format_fen(board: bytes, turn: bool) -> str:
@@ -18,26 +28,51 @@ def format_fen(board: bytes, turn: bool) -> str:
     return re.sub(r"\.+", lambda gap: str(len(gap[0])), ranks) + (" w" if turn else " b")
 
 
+def count_fens(text: str) -> int:
+    """Count what looks like a FEN, outside comments."""
+    return len(_RANKS.findall(_tidied(text)))
+
+
+def _tidied(text: str) -> str:
+    lines = re.sub(r"(?m)^[ \t]*//.*", "", plain(text, numbered=True))
+    lines = re.sub(r"(/.*?)#.*", r"\1", lines) if "#" in lines else lines
+    spaced = _GAPS.sub(" ", lines)
+    return re.sub("/ (?!(?i:w|b|white|black)(?: |$))", "/", spaced.replace(" /", "/"))
+
+
 def parse_fen(fen: str) -> tuple[bytes, bool]:
-    """Return the board and the side to move. Castling, en passant and the clocks are ignored."""
+    """Return the board and the side to move. A label, the clocks and EPD operations are ignored."""
     if len(fen) > MAX_FEN_LENGTH:
         raise InputError(f"it is over the limit of {MAX_FEN_LENGTH:,} characters")
-    fields = re.sub(" ?/ ?", "/", re.sub(r"[\s_,;\"']+", " ", plain(fen))).split()
+    label, fields = _label_and_fields(_tidied(fen))
     if not fields:
         raise InputError("it is empty; a position reads like q3/1P2/4/1Q2 w")
-    ranks = fields[0].split("/")
+    ranks = fields[0].removesuffix("/").split("/")
     if len(ranks) == 8:
         raise InputError(NO_FULL_BOARD)
     if len(ranks) != 4:
         raise InputError(f"it has {counted(len(ranks), 'rank')}, not 4 as in q3/1P2/4/1Q2 w")
     board = b"".join(_parse_rank(text, number) for number, text in enumerate(ranks[::-1], 1))
+    if len(fields) == 1 and re.search(r"(?i)\b(b|black)\b", label):
+        raise InputError("the side to move goes after the ranks, as in q3/1P2/4/1Q2 b")
     turn = fields[1].lower() if len(fields) > 1 else "w"
-    if turn not in _TURNS:
+    if turn not in SIDES_BY_NAME:
         raise InputError(f"the side to move is w or b, not {quoted(fields[1])}")
-    if not re.fullmatch(r"( [-\u2010-\u2015]){0,2}( [0-9]+){0,2}", " ".join(["", *fields[2:]])):
+    if not _IGNORED_FIELDS.fullmatch(" ".join(["", *fields[2:]])):
         rest = quoted(" ".join(fields[2:]))
         raise InputError(f"{rest} should be - - 0 1 or nothing: there is no castling or en passant")
-    return board, _TURNS[turn]
+    return board, SIDES_BY_NAME[turn]
+
+
+def _label_and_fields(text: str) -> tuple[str, list[str]]:
+    found = list(_RANKS.finditer(text))
+    if len(found) > 1:
+        raise InputError(f"it holds {len(found)} positions; give one at a time")
+    start = found[0].start() if found else 0
+    label, rest = text[:start], text[start:]
+    if "[" in label:  # a PGN tag
+        rest = rest.partition("]")[0]
+    return label, re.split(r"#[0-9]", rest)[0].split()
 
 
 def _parse_rank(text: str, number: int) -> bytes:

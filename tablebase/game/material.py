@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..wording import plain, quoted
+from .arguments import as_text
 from .board import BLACK, COLOUR_NAMES, WHITE, colour_of, symbol_of
 
 ORDER = "QRBNP"
@@ -140,6 +141,7 @@ def listing_order(material: Material) -> tuple[object, ...]:
 
 def parse_materials(text: str) -> list[Material]:
     """Read names such as `QRvQN`, `qrvqn`, `RQ-NQ` or `QR vs QN`, set apart by spaces or commas."""
+    text = as_text(text, "a material", "QRvQN")
     spaced = " ".join(re.split(r"[\s,;_\"']+", plain(text).upper()))
     joined = re.sub(r" ?(?:VERSUS|VS\.?|V|[-\u2010-\u2015\u2212]) ?", "v", spaced)
     return [_parse_name(name) for name in joined.split()]

@@ -1,12 +1,14 @@
 """Positions and their moves."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..wording import quoted
+from ..wording import plain, quoted
+from .arguments import Side, as_side, as_text, wrong_argument
 from .board import (
     BISHOP,
     KIND_LETTERS,
@@ -31,6 +33,10 @@ _STRAIGHT = ((0, 1), (1, 0), (0, -1), (-1, 0))
 _DIAGONAL = ((1, 1), (1, -1), (-1, -1), (-1, 1))
 _JUMPS = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2))
 _DIRECTIONS = {KNIGHT: _JUMPS, BISHOP: _DIAGONAL, ROOK: _STRAIGHT, QUEEN: _STRAIGHT + _DIAGONAL}
+_WRITTEN_MOVE = re.compile(
+    r"(?P<kind>[QRBNPqrnp])?(?P<origin>[a-h]?[1-8]?)[-x:]?(?P<target>[a-h][1-8])"
+    r"=?(?P<promotion>[QRBNqrbn])?[+!?]*"
+)
 
 
 class Move(NamedTuple):
@@ -99,27 +105,31 @@ class Position:
 
     @classmethod
     def from_fen(cls, fen: str) -> "Position":
-        """Read four ranks from the top, White in capitals, then `w` (the default) or `b`."""
+        """Read four ranks from the top, White in capitals, then `w` (the default) or `b`.
+
+        In a finished game, the side to move has no queen.
+        """
+        fen = as_text(fen, "a FEN", "q3/1P2/4/1Q2 w")
         try:
-            return cls._checked(*parse_fen(fen))
+            board, turn = parse_fen(fen)
+            queen = bytes([make_piece(QUEEN, turn)])
+            _check(board if queen in board else board + queen)
         except InputError as error:
             raise InputError(f"FEN {quoted(fen)}: {error}") from None
-
-    @classmethod
-    def from_array(cls, squares: Iterable[int], turn: bool = WHITE) -> "Position":
-        """Read 16 squares from A1 to D4: 0 if empty, else the kind, negative for Black."""
-        codes = list(squares)
-        if len(codes) != 16 or not all(code in range(-QUEEN, QUEEN + 1) for code in codes):
-            raise InputError("a board is 16 whole numbers from -5 to 5")
-        return cls._checked(bytes(int(code) % 256 for code in codes), bool(turn))
-
-    @classmethod
-    def _checked(cls, board: bytes, turn: bool) -> "Position":
-        for square, piece in enumerate(board):
-            if problem := misplaced_pawn(piece, square):
-                raise InputError(problem)
-        material_of(board)
         return cls(board, turn)
+
+    @classmethod
+    def from_array(cls, squares: Iterable[int], turn: Side = WHITE) -> "Position":
+        """Read 16 squares from A1 to D4: 0 if empty, else the kind, negative for Black."""
+        try:
+            codes = [range(-QUEEN, QUEEN + 1).index(code) - QUEEN for code in squares]
+        except (TypeError, ValueError):
+            codes = []
+        if len(codes) != 16:
+            raise InputError("a board is 16 whole numbers from -5 to 5")
+        board = bytes(code % 256 for code in codes)
+        _check(board)
+        return cls(board, as_side(turn))
 
     def fen(self) -> str:
         return format_fen(self._board, self.turn)
@@ -158,7 +168,7 @@ class Position:
         return moves
 
     def play(self, move: Move | str) -> "Position":
-        """Return the position after a legal move, given as a `Move` or as text like `b3a4r`."""
+        """Return the position after a legal move: a `Move`, or text like `Qc3` or `b3a4r`."""
         return after_move(self, self._legal(move))
 
     def san(self, move: Move | str) -> str:
@@ -189,10 +199,34 @@ class Position:
         return origin
 
     def _legal(self, move: Move | str) -> Move:
-        for legal in self.legal_moves:
-            if legal == move or legal.uci() == move:
-                return legal
-        raise InputError(f"{move!r} is not a legal move in {self.fen()}")
+        if isinstance(move, str):
+            fitting = self._moves_written_as(move)
+        elif isinstance(move, tuple):
+            fitting = [legal for legal in self.legal_moves if legal == move]
+        else:
+            raise wrong_argument("a move", 'a Move, or text such as "Qc3" or "c4c3"', move)
+        if not fitting:
+            raise InputError(f"{move!r} is not a legal move in {self.fen()}")
+        if len(fitting) > 1:
+            choices = " or ".join(map(self.san, fitting))
+            raise InputError(f"{move!r} is ambiguous in {self.fen()}: write {choices}")
+        return fitting[0]
+
+    def _moves_written_as(self, text: str) -> list[Move]:
+        written = _WRITTEN_MOVE.fullmatch(plain(text).strip())
+        if not written or "#" in text.rstrip().rstrip("#!?"):
+            raise InputError(f"cannot read {quoted(text)} as a move; write it like Qc3 or c4c3")
+        kind, origin, target, promotion = written.groups("")
+        if not kind and len(origin) < 2:
+            kind, origin = "P", origin or target[0]
+        return [
+            move
+            for move in self.legal_moves
+            if SQUARE_NAMES[move.to_square] == target
+            and origin in SQUARE_NAMES[move.from_square]
+            and kind.upper() in KIND_LETTERS[kind_of(self._board[move.from_square])]
+            and promotion.upper() in KIND_LETTERS[move.promotion or 0]
+        ]
 
     def svg(self) -> str:
         """Draw the board. A notebook shows this picture by itself."""
@@ -211,7 +245,21 @@ class Position:
         return f"Position.from_fen({self.fen()!r})"
 
 
+def _check(board: bytes) -> None:
+    for square, piece in enumerate(board):
+        if problem := misplaced_pawn(piece, square):
+            raise InputError(problem)
+    material_of(board)
+
+
 # For the package's own layers, which work on raw boards and on moves known to be legal.
+
+
+def as_position(position: object) -> Position:
+    if isinstance(position, Position):
+        return position
+    expected = 'a Position, such as Position.from_fen("q3/1P2/4/1Q2 w")'
+    raise wrong_argument("position", expected, position)
 
 
 def board_of(position: Position) -> bytes:
