@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from ..errors import InputError
 from ..game.board import (
@@ -18,19 +18,27 @@ from ..game.board import (
     misplaced_pawn,
     name_of,
 )
-from ..game.fen import NO_FULL_BOARD
+from ..game.fen import NO_FULL_BOARD, count_fens
 from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of
+from ..game.position import Position
 from ..wording import counted, line_number, plain, quoted
 
 MAX_GAMES = 5_000_000
 _ENDLESS = 10**18  # any larger m means the same
 
-_GAP = r"""\s,;"'"""
+_GAP = r"""\s,;"'`\ufffd"""  # the last stands for a byte that is not UTF-8
 _NUMBER = re.compile(r"([0-9]+)(?:\.0+)?")  # a spreadsheet may write 3 as 3.0
 _PIECE = re.compile(rf"([A-Za-z])[{_GAP}]*+([A-Za-z])[{_GAP}]*+([0-9]++)(?:\.0+)?(?![^{_GAP}])")
 _TOKEN = re.compile(rf"{_PIECE.pattern}|[^{_GAP}]+")
 _REAL_PIECE = re.compile(rf"\b[QRBNP][{_GAP}]*+[A-D][{_GAP}]*+[1-4]\b", re.IGNORECASE)
-_LINE = re.compile(".+")
+_A_NUMBER = rf"[0-9]++(?:\.0+)?[{_GAP}]++"
+_GAME_START = re.compile(rf"(?:{_A_NUMBER}){{3}}(?i:[QRBNPK][{_GAP}]*+[A-Z][{_GAP}]*+[0-9])")
+_COUNTED_START = re.compile(_A_NUMBER + _GAME_START.pattern)
+_DATA = re.compile(
+    rf"(?i)(?:[{_GAP}]*+(?:(?:[QRBNPK] ?[A-D] ?)?[0-9]++(?:\.0+)?|[A-Z])(?![^{_GAP}]))++[{_GAP}]*+"
+)
+_NEXT_LINE = re.compile(rf"[{_GAP}]*+(.*)")
+_LOST_WORD = "\ufffd\ufffd"
 
 
 class Games:
@@ -43,6 +51,10 @@ class Games:
 
     def __len__(self) -> int:
         return len(self.limits)
+
+    def __iter__(self) -> Iterator[tuple[Position, int]]:
+        for number, limit in enumerate(self.limits):
+            yield Position(self.board(number), WHITE), limit
 
     def board(self, number: int) -> bytes:
         return bytes(self.boards[16 * number : 16 * number + 16])
@@ -75,25 +87,50 @@ def parse_games(text: str, source: str) -> Games:
         raise
 
 
+def read_positions(text: str, source: str) -> list[tuple[Position, int | None]]:
+    """Read pasted text: one FEN, which has no m, or the games of a game file."""
+    if holds_fen(text):
+        return [(Position.from_fen(text), None)]
+    return list(parse_games(text, source))
+
+
+def holds_fen(text: str) -> bool:
+    """Is this FEN rather than a game file, whose title may also quote one?"""
+    start = text[:4000]
+    return bool(count_fens(start)) and not _GAME_START.search(plain(start))
+
+
 def _other_kind_of_input(text: str) -> str | None:
     fen_rank = r"(?:\b[1-8KQRBNPkqrbnp]{1,8}/)"
     if re.search(rf"(?:[RBO0.][{_GAP}\[\]]*+){{40}}", text, re.IGNORECASE):
         return "this is a marble board: use `tb marbles`"
     if re.search(7 * fen_rank, text):
         return NO_FULL_BOARD
-    if re.search(3 * fen_rank, text) and not _REAL_PIECE.search(text):
+    if holds_fen(text):
         return "this is FEN, not a game file: use `tb probe`"
     return None
 
 
-def _start_of_data(text: str) -> int:
-    """Skip titles: lines above the data that hold a word, or no digit, and no piece."""
-    for line in _LINE.finditer(text):
-        if _REAL_PIECE.search(text, *line.span()):
-            return line.start()
-        if re.search("[0-9]", line[0]) and not re.search(r"[^\W\d]{2}", line[0]):
-            return line.start()
-    return len(text)
+def _is_heading(text: str, start: int, end: int) -> bool:
+    """Is this the rest of a line of words, which is no part of a game?"""
+    line = text[start:end]
+    if not re.search("[0-9]", line):
+        return True
+    if _GAME_START.search(line):
+        return False
+    following = _NEXT_LINE.match(text, end)
+    if following and _REAL_PIECE.match(following[1]) and _DATA.fullmatch(following[1]):
+        return False  # a game's first line with a slip in it
+    return not _DATA.fullmatch(line) or _has_lost_word(text, start, end)
+
+
+def _has_lost_word(text: str, start: int, end: int) -> bool:
+    return _LOST_WORD in text[text.rfind("\n", 0, start) + 1 : end]
+
+
+def _end_of_line(text: str, offset: int) -> int:
+    end = text.find("\n", offset)
+    return len(text) if end < 0 else end
 
 
 def _number_in(word: str) -> int | None:
@@ -122,24 +159,22 @@ def _piece_in(word: str, colour: bool) -> tuple[int, int]:
 class _Parser:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source
-        self._tokens: Iterator[re.Match[str]] = _TOKEN.finditer(text, _start_of_data(text))
+        self._tokens: Iterator[re.Match[str]] = _TOKEN.finditer(text)
         self._games = Games()
         # A file spells the same few pieces and numbers again and again.
         self._pieces: dict[bool, dict[str, tuple[int, int]]] = {WHITE: {}, BLACK: {}}
         self._numbers: dict[str, int] = {}
 
     def parse(self) -> Games:
-        opening = list(islice(self._tokens, 4))
-        if not opening:
+        first = self._past_headings(_COUNTED_START)
+        if not first:
             raise InputError(f"{self._source} holds no games")
-        if self._lacks_count(opening):
-            self._tokens = chain(opening, self._tokens)
-            self._read_game(next(self._tokens))
+        if self._lacks_count(first):
+            self._read_game(first)
             promise = "the file starts with no count of games, so it may hold one"
         else:
-            self._tokens = chain(opening[1:], self._tokens)
-            promise = self._read_counted_games(opening[0])
-        if extra := next(self._tokens, None):
+            promise = self._read_counted_games(first)
+        if extra := self._past_headings():
             if _number_in(extra[0]) is None:
                 raise self._error(
                     extra, f"{quoted(extra[0])} is left over after the last game", False
@@ -148,8 +183,21 @@ class _Parser:
             raise InputError(f"{self._source}: {promise}, but more follow at line {line}")
         return self._games
 
-    def _lacks_count(self, opening: list[re.Match[str]]) -> bool:
+    def _past_headings(self, data: re.Pattern[str] = _GAME_START) -> re.Match[str] | None:
+        """Take the next token, at a place where no game lacks anything and words may stand."""
+        while token := next(self._tokens, None):
+            start = token.start()
+            if data.match(self._text, start) or _GAME_START.match(self._text, start):
+                break
+            end = _end_of_line(self._text, start)
+            if not _is_heading(self._text, start, end):
+                break
+            self._tokens = _TOKEN.finditer(self._text, end)
+        return token
+
+    def _lacks_count(self, first: re.Match[str]) -> bool:
         """A lone game starts with three numbers. If the first stands apart, it is still a count."""
+        opening = list(islice(_TOKEN.finditer(self._text, first.start()), 4))
         if [_number_in(token[0]) is not None for token in opening] != [True, True, True, False]:
             return False
         return "\n" not in self._text[opening[0].end() : opening[1].start()]
@@ -165,11 +213,19 @@ class _Parser:
                 first, f"a file may hold {MAX_GAMES:,} games at most; split it", False
             )
         promise = f"{counted(count, 'game')} promised"
-        for token in islice(self._tokens, count):
+        for _ in range(count):
+            if not (token := self._past_headings()):
+                break
             self._read_game(token)
-        if len(self._games) < count:
+        if len(self._games) < count and not self._is_title_of_lone_game(first):
             raise self._error(first, f"{promise}, {len(self._games):,} found", False)
         return promise
+
+    def _is_title_of_lone_game(self, count: re.Match[str]) -> bool:
+        """In another encoding, `Example 2` looks like a count. Its gaps would recur in the game."""
+        end = _end_of_line(self._text, count.start())
+        is_title = _has_lost_word(self._text, count.start(), end)
+        return is_title and len(self._games) == 1 and "\ufffd" not in self._text[end:]
 
     def _read_game(self, first: re.Match[str]) -> None:
         white = self._read_number(first, "w, the number of white pieces")

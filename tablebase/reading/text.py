@@ -28,10 +28,7 @@ def read_text(path: str) -> str:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     if data is None:
         raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES // 2**20} MiB; split it")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # what Windows calls ANSI
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if _BINARY.search(text[:4096].encode(errors="replace")):
         raise InputError(f"{name} is a binary file, not text; save it as plain text or CSV")
     return text
@@ -41,6 +38,8 @@ def _read_bytes(path: str) -> bytes | None:
     """Return None for input past the limit, without reading more of it than that."""
     if path != STDIN and Path(path).stat().st_size > MAX_FILE_BYTES:
         return None
+    if path == STDIN and sys.stdin is None:
+        raise InputError("standard input is closed; name a file")
     pieces, size = [], 0
     with sys.stdin.buffer if path == STDIN else Path(path).open("rb") as file:
         while piece := file.read(2**20):
