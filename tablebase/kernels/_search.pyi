@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 HAS_AVX2: bool
 HAS_SLOW_BMI2: bool
@@ -16,3 +17,6 @@ class Search:
     def never_forced(self, board: bytes, white_to_move: bool, plies: int) -> bool: ...
 
 def short_distances(boards: bytes | bytearray, limits: bytes | bytearray) -> bytearray: ...
+def first_with_answer(
+    steps: Any, starts: Any, boards: Any, limit: int, answer: bool, no_move_wins: bool
+) -> int | None: ...

@@ -4,6 +4,7 @@ include "board/codes.py"
 include "board/geometry.py"
 include "search/moves.py"
 include "search/search.py"
+include "variant/minimax.py"
 
 cdef extern from *:
     """

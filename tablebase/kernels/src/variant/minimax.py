@@ -26,7 +26,7 @@ Variant = cython.struct(
 def _step_is_open(
     step: cython.pointer[VariantStep],
     board: cython.pointer[int8_t],
-    occupied: cython.int,
+    occupied: cython.uint,
     ply: cython.int,
 ) -> cython.bint:
     return step.onto[ply] >> (board[step.target] + 5) & 1 and not step.path & occupied
@@ -43,7 +43,7 @@ def _wins_variant(
         return False
     white: cython.bint = ply % 2 == 0
     sign: cython.int = 1 if white else -1
-    occupied: cython.int = 0
+    occupied: cython.uint = 0
     movers: cython.int = 0
     square: cython.int
     mover: cython.int
@@ -51,7 +51,8 @@ def _wins_variant(
     step: cython.pointer[VariantStep]
     starts = cython.declare(cython.pointer[int32_t][16])
     for square in range(16):
-        occupied |= (board[square] != 0) << square
+        is_taken: cython.uint = board[square] != 0
+        occupied |= is_taken << (square + 16 * (board[square] * sign < 0))
         starts[movers] = variant.starts + 16 * (board[square] + 5) + square
         movers += board[square] * sign > 0
 
