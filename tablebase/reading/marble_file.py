@@ -1,32 +1,21 @@
 """Read marble boards as people paste them: plain rows, or Java, JSON or Python lists."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..errors import InputError
-from ..marbles import SIZE, BoardError, MarbleMove, list_red_moves
+from ..marbles import SIZE, BoardError, MarbleMove, list_red_moves, red_moves
 from ..wording import plain
-
-_CELLS = str.maketrans("rbO0.", "RBooo")
-_CODE = re.compile(r"^[^=\"'{]{0,80}=|\b(?:new\s)?String\s?\[\s?\]|^\s*[0-9]+\)")
-_QUOTED_CELL = re.compile(r"""(["'])([^\s,;])\1""")
-_WORD = re.compile(r"[^\s,;]+")
-
-
-class _Row(NamedTuple):
-    cells: str
-    line: int
-    paragraph: int  # blank lines, titles and the ends of lists set paragraphs apart
+from .marble_rows import Row, rows_by_line
 
 
 def moves_by_board(text: str, source: str) -> Iterator[list[MarbleMove]]:
     """Yield Red's moves on each board, or raise an `InputError` that names the line and the row."""
-    text, number = plain(text), 0
+    text, number = plain(text, numbered=True), 0
     if re.search(r"\b[Qq][\s,;]*+[A-Da-d][\s,;]*+[1-4]\b", text[:4000]):
         raise InputError(f"{source}: this is a game file: use `tb query`")
-    for number, rows in enumerate(_boards(text), 1):
+    in_order = _in_reading_order(rows_by_line(text, source), source)
+    for number, rows in enumerate(_boards(in_order), 1):
         try:
             yield list_red_moves([row.cells for row in rows])
         except BoardError as error:
@@ -36,11 +25,10 @@ def moves_by_board(text: str, source: str) -> Iterator[list[MarbleMove]]:
         raise InputError(f"{source} holds no board: expected 8 rows such as ooRRBooo")
 
 
-def _boards(text: str) -> Iterator[list[_Row]]:
+def _boards(rows: Iterator[Row]) -> Iterator[list[Row]]:
     """Take rows eight at a time. Paragraphs may add up to a board, but not straddle two."""
-    board: list[_Row] = []
-    for _, grouped in groupby(_rows(text), key=lambda row: row.paragraph):
-        paragraph = list(grouped)
+    board: list[Row] = []
+    for paragraph in _paragraphs(rows):
         if board and len(board) + len(paragraph) > SIZE:
             break
         board += paragraph
@@ -51,31 +39,61 @@ def _boards(text: str) -> Iterator[list[_Row]]:
         yield board
 
 
-def _rows(text: str) -> Iterator[_Row]:
-    paragraph = 0
-    for number, match in enumerate(re.finditer("^.*$", text, re.MULTILINE), 1):
-        line = _QUOTED_CELL.sub(r"\2", _CODE.sub("", match[0]))
-        if _is_title(line) or not _WORD.search(line):
-            paragraph += 1
-            continue
-        for part in re.finditer(r"""[]})]|[^][{}()"']+""", line):
-            if part[0] in "]})":
-                paragraph += 1
-            else:
-                yield from (_Row(cells, number, paragraph) for cells in _rows_in(part[0]))
+def _paragraphs(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    paragraph: list[Row] = []
+    for row in rows:
+        paragraph.append(row)
+        if row.ends_list or row.ends_paragraph:
+            yield paragraph
+            paragraph = []
+    if paragraph:
+        yield paragraph
 
 
-def _is_title(line: str) -> bool:
-    """Tell words from a row with a slip in it."""
-    letters = re.findall(r"[^\W\d]", line[:200].translate(_CELLS))
-    strangers = [letter for letter in letters if letter not in "RBo"]
-    return len(set(strangers)) >= 2 and 3 * len(strangers) >= len(letters)
+def _in_reading_order(lines: list[list[Row]], source: str) -> Iterator[Row]:
+    """Read along the lines, but down the columns where boards stand side by side."""
+    start = count = 0
+    while start < len(lines):
+        block = lines[start : start + SIZE]
+        by_column = count % SIZE == 0 and _stand_side_by_side(block)
+        if by_column is None:
+            raise InputError(
+                f"{source}, line {block[0][0].line}: these rows may be boards side by side or one "
+                "after another; put each board in brackets, or a blank line below it"
+            )
+        if by_column:
+            for column in zip(*block, strict=True):
+                yield from (Row(row.cells, row.line) for row in column)
+        else:
+            yield from block[0]
+            count += len(block[0])
+        start += SIZE if by_column else 1
 
 
-def _rows_in(part: str) -> Iterator[str]:
-    words = _WORD.findall(part.translate(_CELLS))
-    if words and all(len(word) == 1 for word in words):
-        words = ["".join(words)]
-    for word in words:
-        step = SIZE if len(word) % SIZE**2 == 0 else len(word)  # whole boards in one run of cells
-        yield from (word[start : start + step] for start in range(0, len(word), step))
+def _stand_side_by_side(block: list[list[Row]]) -> bool | None:
+    """Do these lines, the first of which starts a board, hold one in each column? None: unclear."""
+    width, rows = len(block[0]), [row for line in block for row in line]
+    if len(rows) <= SIZE or rows[SIZE - 1].ends_list:
+        return False
+    if all(len(line) == 1 for line in block[: SIZE // 2]):
+        return False if len(block[-1]) == 1 else None
+    if rows[SIZE - 1].ends_paragraph and (width >= SIZE or not block[0][-1].ends_paragraph):
+        return False
+    if len(block) < SIZE or any(len(line) != width for line in block):
+        return False if width >= SIZE // 2 else None
+    if width % (SIZE // 2) == 0:  # a board is also commonly written on one line, or on two
+        across = [rows[start : start + SIZE] for start in range(0, len(rows), SIZE)]
+        if not _are_legal(zip(*block, strict=True)):
+            return False
+        return None if _are_legal(across) else True
+    is_one_list = sum(row.ends_list for row in rows) == 1
+    return None if is_one_list else True
+
+
+def _are_legal(boards: Iterable[Sequence[Row]]) -> bool:
+    try:
+        for rows in boards:
+            red_moves([row.cells for row in rows])
+    except BoardError:
+        return False
+    return True

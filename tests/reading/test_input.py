@@ -11,7 +11,7 @@ from support import REFERENCE, position_of, reference_rows
 from tablebase import InputError, Position
 from tablebase.game.material import parse_material, parse_materials
 from tablebase.game.position import board_of
-from tablebase.reading.game_file import format_games, parse_games
+from tablebase.reading.game_file import format_games, parse_games, read_positions
 from tablebase.reading.marble_file import moves_by_board
 from tablebase.reading.text import MAX_FILE_BYTES
 
@@ -46,6 +46,11 @@ def test_awkward_examples(tb, case):
         CLEAN.lower().encode(),
         CLEAN.replace("Q B 1", "QB1").replace("P B 3", "P B3").encode(),
         f"# 2 games\nSample Input 0\n\n{CLEAN}# the end".encode(),
+        f"Пример 1\n{CLEAN}Ответ 1\nДА\nНЕТ".encode("cp1251"),  # noqa: RUF001
+        f"例1\n{CLEAN}输出\n是\n否".encode("gbk"),
+        ("\xa0\xa0" + CLEAN.replace("\n", "\n\xa0\xa0")).encode("cp1252"),
+        f"1.\n14/03/2026\n2 games\nEx 1\n~~~\n{CLEAN}~~~\n1: Y\n2: N".encode(),
+        CLEAN.replace("\n1 1 6", "\n---\nCase #2: Qb1 draws\n1 1 6").encode(),
     ],
 )
 def test_saved_forms_give_the_clean_answers(tb, saved):
@@ -54,6 +59,7 @@ def test_saved_forms_give_the_clean_answers(tb, saved):
 
 def test_single_game_needs_no_count(tb):
     assert tb("query", stdin="2 1 1\nQ B 1\nP B 3\nQ A 4").stdout == "YES\n"
+    assert tb("query", stdin="例2\n2 1 1\nQ B 1\nP B 3\nQ A 4".encode("gbk")).stdout == "YES\n"
 
 
 @pytest.mark.parametrize(
@@ -70,6 +76,10 @@ def test_single_game_needs_no_count(tb):
         (CLEAN[:-6], "line 7, game 2: the file ends 1 piece short for Black"),
         (CLEAN + "Q C 2", "line 9: 'Q C 2' is left over"),
         (CLEAN[2:], "no count of games, so it may hold one, but more follow at line 5"),
+        (CLEAN + "Game 3: 1 1 1 QB1 QA4", "line 9: 'Game' is left over"),
+        (CLEAN.replace("P B 3", "P B 3\nGame 2"), "line 5, game 1: expected a piece"),
+        (CLEAN.replace("1 1 6", "Game 2\n1 1 six"), "line 7, game 2: expected m"),
+        ("3" + CLEAN[1:] + "Output\nYES\nNO", "3 games promised, 2 found"),
         ("5000001\n" + CLEAN[2:], "5,000,000 games at most"),
         ("q3/1P2/4/1Q2 w", "use `tb probe`"),
         ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", "8×8"),
@@ -101,6 +111,12 @@ def test_what_is_no_readable_file_says_so(tb, tmp_path, command):
         ["q3/1P2/4/1Q2_w_-_-_0_1"],
         ["\ufeff q3/1P2/4/1Q2\xa0 W \r\n"],
         ["\u201cq3/1P2/4/1Q2 w\u201d # the example"],
+        ["q3/1P2/4/1Q2/ w #1"],
+        ["q3/ 1P2/ 4/\n1Q2\nw"],
+        ['q3/1P2/4/1Q2 w - - bm bxa4=R#; id "one";'],
+        ['[Date "2026/03/14"]\n[FEN "q3/1P2/4/1Q2 w - - 0 1"]\n\n1. bxa4=R# 1-0'],
+        ["Fen: q3/1P2/4/1Q2"],
+        ["A win/loss test, from https://example.org/a/b/c/1\nCase #1: q3/1P2/4/1Q2 w"],
     ],
 )
 def test_fen_as_it_is_typed(tb, words):
@@ -117,12 +133,22 @@ def test_fen_as_it_is_typed(tb, words):
         ("q3/1P2/4/1Q2 x", "w or b"),
         ("qP2/4/4/1Q2 w", "a white pawn on rank 4"),
         ("4/1P2/4/1Q2 w", "Black has no queen"),
+        ("4/1P2/4/4 w", "Black has no queen"),
+        ("q3/1P2/4/1Q2 w - - 0 1 moves b1c1", "should be - - 0 1"),
+        ("Black to move: q3/1P2/4/1Q2", "goes after the ranks"),
+        ("q3/1P2/4/1Q2 w - - id one;\nq3/4/4/1Q2 b", "2 positions"),
     ],
 )
 def test_bad_fen_names_the_cause(tb, fen, message):
     result = tb("probe", fen)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_pasted_text_is_told_to_be_fen_or_games():
+    example = Position.from_fen("q3/1P2/4/1Q2 w")
+    assert read_positions("# a comment\nFen: q3/1P2/4/1Q2 w", "text") == [(example, None)]
+    assert read_positions(f"14/03/2026: q3/1P2/4/1Q2\n{CLEAN}", "text")[0] == (example, 1)
 
 
 @pytest.mark.parametrize("name", ["QRvQN", "qrvqn", "RQ-NQ", "QR vs QN", "QR\xa0VS. QN\r\n"])

@@ -87,3 +87,71 @@ def test_bad_board_names_the_row_and_the_cause(tb, rows, message):
     assert (result.exit_code, result.stdout) == (2, "")
     assert "board 2" in result.stderr
     assert message in result.stderr
+
+
+OTHER = [
+    "RoRoRoRo",
+    "oooooooo",
+    "RRBooooo",
+    "oooooooo",
+    "oooooooo",
+    "oooooooo",
+    "oooooooo",
+    "BoBoBoBo",
+]
+
+
+def beside(*boards, gap="   ", end="\n"):
+    return "".join(gap.join(rows) + end for rows in zip(*boards, strict=True))
+
+
+def wrapped(rows, width):
+    return "".join(" ".join(rows[at : at + width]) + "\n" for at in range(0, len(rows), width))
+
+
+def sheet(rows, gap=","):
+    return "".join(gap.join(row).replace("o", "") + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        beside(ROWS, OTHER),
+        beside(ROWS, OTHER, gap=" | ", end="\n\n"),
+        beside(map(" ".join, ROWS), map(" ".join, OTHER)),
+        "Before     After\n" + beside("12345678", ROWS, OTHER),
+        beside(json.dumps(ROWS).split(), json.dumps(OTHER).split()),
+        wrapped(ROWS, 2) + "\n" + wrapped(OTHER, 2),
+        wrapped(json.dumps(ROWS).split() + json.dumps(OTHER).split(), 2),
+        wrapped(ROWS + OTHER, 4),
+        f"{ROWS}\nReturns: 11\n# {ROWS}\nTest #2 (Bob's error, 1000000 runs): {OTHER} -> 16",
+        "".join(f"{row} // a remark on this row of the board\n" for row in ROWS + OTHER),
+        f"0) {' '.join(ROWS)}\n11\n1) {' '.join(OTHER)}\n16",
+        f"```\n{wrapped(ROWS, 1)}```\n-----\nb = {OTHER}",
+        sheet(ROWS) + sheet(OTHER),
+        sheet(ROWS, "\t") + "\n" + sheet(OTHER, ";"),
+        f"Пример 1\n{wrapped(ROWS, 1)}Пример 2\n{wrapped(OTHER, 1)}".encode("cp1251"),
+        f"{ROWS}\n{OTHER}".replace("'", "\u201c").replace(" ", "\xa0").encode("cp1252"),
+    ],
+)
+def test_every_board_is_found_whatever_stands_around_it(tb, text):
+    assert tb("marbles", stdin=text).stdout == "11\n16\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{ROWS}\nthe second case, with a slip: {OTHER[:7]}", "has 7 rows"),
+        (f"{ROWS}\nin other symbols: {OTHER}".replace("Bo", "Bx"), "holds 'x'"),
+        (f"{ROWS}\n" + wrapped(OTHER, 1).replace("o", "-"), "holds '-'"),
+        (beside(["", *ROWS], [*OTHER, ""]), "side by side"),
+        (wrapped(json.dumps(ROWS + OTHER).split(), 2), "side by side"),
+        (beside(*8 * [8 * ["RBoooooo"]], gap=" "), "side by side"),
+        (sheet(ROWS[:4]), "blank cells"),
+        (sheet(row + "o" for row in ROWS), "blank cells"),
+    ],
+)
+def test_nothing_like_a_board_is_passed_over_or_guessed(tb, text, message):
+    result = tb("marbles", stdin=text)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr

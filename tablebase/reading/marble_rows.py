@@ -1,0 +1,110 @@
+"""Find the rows of marble boards in text, whatever stands around them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..errors import InputError
+from ..marbles import SIZE
+
+_CELLS = str.maketrans("rbO0.", "RBooo")
+_LABEL = re.compile(r"(?<![\w.])\w{1,5}\s*[=:]|^\s*[0-9]{1,5}(?:\)|\.\s(?!\.))")
+_CLOSERS = frozenset("]})")
+_TOKEN = re.compile(r"""[][{}()]|[^][{}()\s,;"'`=:|/\\*<>&!?#\ufffd]+""")
+_SHEET_LINE = re.compile(r""" *(?:"?\w?"?|\.) *(?:[,;\t] *+(?:"?[\w.]?"?) *+)+""")
+_SHORTEST_IN_PROSE = 6
+
+
+@dataclass
+class Row:
+    cells: str
+    line: int
+    ends_list: bool = False  # a closing bracket follows
+    ends_paragraph: bool = False  # words or a line without rows follow
+
+
+def rows_by_line(text: str, source: str) -> list[list[Row]]:
+    """List the rows on each line that has any."""
+    lines: list[list[Row]] = []
+    for number, line in enumerate(_with_blanks_filled(text.split("\n"), source), 1):
+        rows = _rows_on(line, number, lines[-1][-1] if lines else Row("", 0))
+        if rows:
+            lines.append(rows)
+        elif lines:
+            lines[-1][-1].ends_paragraph = True
+    return lines
+
+
+def _rows_on(line: str, number: int, last: Row) -> list[Row]:
+    words = list(_words(_LABEL.sub(" ", line)))
+    others = [word for word in words if word not in _CLOSERS and not _looks_like_row(word)]
+    has_prose = any(set(word.translate(_CELLS)) - set("RBo") for word in others)
+    rows: list[Row] = []
+    for word in words:
+        if word in _CLOSERS:
+            last.ends_list = True
+        elif _looks_like_row(word) or (not has_prose and word != "0"):
+            step = SIZE if len(word) % SIZE**2 == 0 else len(word)  # whole boards in one run
+            cells = word.translate(_CELLS)
+            rows += [Row(cells[at : at + step], number) for at in range(0, len(cells), step)]
+            last = rows[-1]
+    last.ends_paragraph |= has_prose
+    return rows
+
+
+def _words(line: str) -> Iterator[str]:
+    """Yield words and closing brackets. Cells that stand apart are joined into words."""
+    closes_row = False
+    for apart, tokens in groupby(_TOKEN.findall(line), _stands_apart):
+        if apart:
+            run = "".join(tokens)
+            run = run.strip("123456789") or run  # the rows' numbers
+            step = SIZE if len(run) % SIZE == 0 else len(run)
+            yield from (run[at : at + step] for at in range(0, len(run), step))
+            closes_row = len(run) == SIZE
+            continue
+        for token in tokens:
+            if token not in {"[", "{", "("} and not (closes_row and token in _CLOSERS):
+                yield token
+            closes_row = False
+
+
+def _stands_apart(token: str) -> bool:
+    return len(token) == 1 and token not in "[]{}()"
+
+
+def _looks_like_row(word: str) -> bool:
+    """A row may have a slip in it: a wrong length, or one wrong symbol, even repeated."""
+    symbols = set(word.translate(_CELLS))
+    strangers = symbols - set("RBo")
+    if not strangers:
+        return len(word) >= _SHORTEST_IN_PROSE
+    if word.strip("0123456789.") == "":
+        return len(word) == SIZE and set(word) <= set("012")
+    if len(word) == SIZE and word.count("R") + word.count("B") + word.count("o") >= SIZE - 2:
+        return True
+    return len(word) >= SIZE - 1 and len(strangers) == 1 and symbols != strangers
+
+
+def _with_blanks_filled(lines: list[str], source: str) -> Iterator[str]:
+    """Write `o` in a spreadsheet's blank cells where they can only be empty grooves."""
+    number = 1
+    for is_sheet, grouped in groupby(lines, lambda line: bool(_SHEET_LINE.fullmatch(line))):
+        block = list(grouped)
+        grid = [[cell.strip(' "') for cell in re.split("[,;\t]", line)] for line in block]
+        if not is_sheet or not any(map(_lacks_cells, grid)):
+            yield from block
+        elif len(grid) % SIZE == 0 and all(len(cells) == SIZE for cells in grid):
+            yield from ("".join(cell or "o" for cell in cells) for cells in grid)
+        else:
+            raise InputError(
+                f"{source}, line {number}: the grid has blank cells and is not plainly "
+                f"{SIZE} by {SIZE}; write o in every empty groove"
+            )
+        number += len(block)
+
+
+def _lacks_cells(cells: list[str]) -> bool:
+    filled = "".join(cells).strip("123456789")
+    return "" in cells and len(filled) < SIZE and bool(set(filled) & set("RBrb"))

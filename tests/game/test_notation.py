@@ -1,0 +1,39 @@
+"""Moves and positions, written and read back."""
+
+import random
+
+import plain
+import pytest
+from support import position_of
+
+from tablebase import InputError, Position
+
+
+def test_every_move_and_the_position_after_it_read_back():
+    rng = random.Random(1)
+    for material in rng.sample(plain.materials_up_to(14), 40):
+        position = position_of(plain.random_position(material, rng))
+        for move in position.legal_moves:
+            san, after = position.san(move), position.play(move)
+            bare = san.translate(str.maketrans("", "", "x=#"))
+            for text in (san, bare, move.uci(), bare[:-1] + bare[-1].lower()):
+                assert position.play(text) == after
+            assert Position.from_fen(after.fen()) == after
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Rb2", "ambiguous .* Rab2 or Rcb2"),
+        ("b4", "ambiguous .* b4=R or b4=B or b4=N"),
+        ("b4=Q", "not a legal move"),
+        ("a4=R", "not a legal move"),
+        ("Qd4", "not a legal move"),
+        ("Qc1=R", "not a legal move"),
+        ("castle", "cannot read"),
+        ("", "cannot read"),
+    ],
+)
+def test_bad_move_is_illegal_ambiguous_or_unreadable(text, message):
+    with pytest.raises(InputError, match=message):
+        Position.from_fen("q3/1P2/R1R1/1Q2 w").play(text)
