@@ -5,29 +5,49 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 COMPILED_FROM := pyproject.toml setup.py $(wildcard tablebase/kernels/src/*.* tablebase/kernels/src/*/*.*)
 
-.PHONY: demo test lint sanitize clean
+.PHONY: demo test lint sanitize sanitize-threads wheels test-windows test-clang test-aarch64 clean
 
 demo: .venv/for-use
 	$(BIN)/tb build
 	$(BIN)/tb query --explain data/games.txt
 
 test: .venv/for-development
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/for-development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows tablebase/system
 	$(BIN)/lint-imports
 
 # The kernels' tests under AddressSanitizer, UBSan and Cython's bounds checks. This needs gcc.
 sanitize: .venv/for-development
-	TB_SANITIZE=1 $(BIN)/python setup.py --quiet build -b build/checked --build-lib build/checked/lib
+	TB_SANITIZE=memory $(BIN)/python setup.py --quiet build -b build/checked --build-lib build/checked/lib
 	for kernel in "" portable; do \
 	  TB_KERNEL=$$kernel PYTHONPATH=$(CURDIR)/build/checked/lib ASAN_OPTIONS=detect_leaks=0 \
 	  LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 	  $(BIN)/pytest -m kernels --capture=sys || exit 1; \
 	done
+
+# The tests of shared work under ThreadSanitizer, which needs addresses that are not randomised.
+sanitize-threads: .venv/for-development
+	TB_SANITIZE=threads $(BIN)/python setup.py --quiet build -b build/threads --build-lib build/threads/lib
+	PYTHONPATH=$(CURDIR)/build/threads/lib TSAN_OPTIONS=halt_on_error=1 OPENBLAS_NUM_THREADS=1 \
+	  setarch --addr-no-randomize env LD_PRELOAD="$$(gcc -print-file-name=libtsan.so)" \
+	  $(BIN)/pytest -m threads --capture=sys
+
+# These need Debian on x86-64, and some need micromamba. docs/install.md describes them.
+wheels: .venv/for-wheels
+	platforms/linux-wheel
+	platforms/windows-wheel
+
+test-windows: .venv/for-development
+	platforms/windows-wheel
+	platforms/test-windows
+
+test-clang test-aarch64: .venv/for-development
+	platforms/$@
 
 clean:
 	rm -rf .venv build dist *.egg-info tablebase/kernels/*.so
@@ -45,3 +65,7 @@ $(BIN)/python:
 	$(INSTALL) '.[test,lint]'
 	$(BIN)/python -m compileall -q tablebase cli
 	touch .venv/for-use $@
+
+.venv/for-wheels: .venv/for-development
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check auditwheel patchelf
+	touch $@

@@ -2,10 +2,12 @@
 
 import os
 import platform
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 KERNELS = Path("tablebase/kernels")
 SOURCES = KERNELS / "src"
@@ -13,10 +15,29 @@ FOLDERS = [str(SOURCES / folder) for folder in ("board", "table", "solver", "sea
 AVX2_FLAGS = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
 QUIET = ["-Wno-psabi", "-Wno-sign-compare", "-Wno-unused"]  # all about generated code
 
-# TB_SANITIZE=1 turns on Cython's bounds checks, AddressSanitizer and UBSan.
-CHECKED = os.environ.get("TB_SANITIZE") == "1"
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
-OPTIMISATION = ["-O1", "-g", "-fno-wrapv"] if CHECKED else ["-O3", "-g0"]
+# TB_SANITIZE=memory turns on Cython's bounds checks, AddressSanitizer and UBSan.
+# TB_SANITIZE=threads turns on ThreadSanitizer.
+SANITIZE = os.environ.get("TB_SANITIZE", "")
+SANITIZERS = {
+    "": [],
+    "memory": ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
+    "threads": ["-fsanitize=thread"],
+}[SANITIZE]
+CHECKED = SANITIZE == "memory"
+OPTIMISATION = ["-O1", "-g", "-fno-wrapv"] if SANITIZE else ["-O3", "-g0"]
+
+# TB_STABLE_ABI=1 makes a wheel for every Python from 3.11 on.
+STABLE_ABI = os.environ.get("TB_STABLE_ABI") == "1"
+MACHINE = os.environ.get("_PYTHON_HOST_PLATFORM", platform.machine())  # set when cross-compiling
+
+if sys.platform == "win32":
+    sys.exit("Microsoft's compiler cannot build the kernels. Install a wheel: see docs/install.md.")
+
+
+class BuildForMachine(build_ext):
+    def get_ext_filename(self, fullname: str) -> str:
+        name = super().get_ext_filename(fullname)
+        return name.partition(".")[0] + ".pyd" if MACHINE.startswith("win") else name
 
 
 def kernel(name: str, source: str, flags: list[str]) -> list[Extension]:
@@ -27,6 +48,8 @@ def kernel(name: str, source: str, flags: list[str]) -> list[Extension]:
         depends=[str(header) for header in SOURCES.rglob("*.h")],
         extra_compile_args=[*OPTIMISATION, *QUIET, *SANITIZERS, *flags],
         extra_link_args=SANITIZERS,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+        py_limited_api=STABLE_ABI,
     )
     return cythonize(
         [extension],
@@ -46,7 +69,14 @@ def kernel(name: str, source: str, flags: list[str]) -> list[Extension]:
 
 
 modules = kernel("_search", "search_module.pyx", []) + kernel("_portable", "table_module.pyx", [])
-if platform.machine().lower() in {"x86_64", "amd64"}:
+if MACHINE.lower().endswith(("x86_64", "amd64")):
     modules += kernel("_avx2", "table_module.pyx", AVX2_FLAGS)
 
-setup(ext_modules=modules, options={"build_ext": {"parallel": os.cpu_count()}})
+setup(
+    ext_modules=modules,
+    cmdclass={"build_ext": BuildForMachine},
+    options={
+        "build_ext": {"parallel": os.cpu_count()},
+        "bdist_wheel": {"py_limited_api": "cp311"} if STABLE_ABI else {},
+    },
+)
