@@ -16,7 +16,7 @@ from ..store.reader import TableFile
 from ..system.machine import core_count, default_memory
 from ..system.progress import progress_bar
 from ..wording import parse_size
-from .local import LocalBuild
+from .local import build_here
 from .lock import has_leftovers, try_to_claim
 from .plan import Plan
 
@@ -151,4 +151,4 @@ def _run(plan: Plan, jobs: int, memory: int, scheduler: str | None, progress: bo
             build_on_cluster(plan, scheduler, advance)
         else:
             plan.refuse_unless_it_fits(memory)
-            LocalBuild(plan, jobs, memory, advance).run()
+            build_here(plan, jobs, memory, advance)

@@ -1,7 +1,7 @@
 """Build one table from the tables that it leads to."""
 
-from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,37 +10,46 @@ from ..errors import BuildError
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
-from ..kernels.dispatch import kernels
-from ..kernels.layout import batch_size, layout_of, split
+from ..kernels.dispatch import KERNEL, kernels
+from ..kernels.encoding import side_of
+from ..kernels.layout import batch_size, is_packed, is_shared, layout_of, split
 from ..store.cache import TableCache
-from ..store.format import Summary, ValuesMaker
-from ..store.writer import TableWriter
+from ..store.costs import cost_of
+from ..store.format import Summary
+from ..store.writer import TableWriter, WrittenSide, compress
+from .crew import Crew
 
-# For each side to move: values, the size of each plane, the histogram and a longest win.
-Solved = list[tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint64], bytes]]
-SolveAll = Callable[[Callable[[range], Solved], Sequence[range]], Iterable[Solved]]
+_RUN_CHUNKS = 64  # that one thread compresses at a time
+_RUNS_FOR_EACH_JOB = 2  # before any is written
 
 
-def build_table(
-    table: Material, cache: TableCache, stop: bytearray, solve_all: SolveAll = map
-) -> None:
-    """Solve a table wave by wave and write it.
+class SolvedSide(NamedTuple):
+    """A batch's results for one side to move."""
 
-    `solve_all` may solve a wave's batches side by side, but gives their results in order. The
-    batches depend on the material alone, so the file's bytes do too. A byte set in `stop` ends it.
+    values: NDArray[np.uint8]
+    plane_sizes: NDArray[np.uint8]
+    histogram: NDArray[np.uint64]  # real positions by plies
+    longest_win: bytes  # a board
+
+
+def build_table(table: Material, cache: TableCache, crew: Crew, watch: kernels.Watch) -> None:
+    """Solve a table wave by wave, and write it.
+
+    Its batches depend on the material alone and are written in order, so the file's bytes do not
+    depend on the crew.
     """
+    memory, tally = cost_of(table, KERNEL).memory, _Tally()
     try:
         with TableWriter(cache.folder, table) as writer:
-            tally = _Tally()
             for wave in layout_of(table).waves():
-                solve = partial(_solve_batch, table, cache, writer.values_makers(), stop)
-                for solved in solve_all(solve, split(wave, batch_size(table))):
-                    for side, (values, plane_sizes, histogram, longest_win) in enumerate(solved):
-                        writer.append(side, values, plane_sizes)
-                        tally.add(side, histogram, longest_win)
+                solve = partial(_solve, table, cache, writer.written(), crew, watch)
+                for batch in crew.side_by_side(solve, split(wave, batch_size(table)), memory):
+                    for turn in (WHITE, BLACK):
+                        # Taken out of the list, so that nothing holds it while the next is solved.
+                        _store(turn, batch.pop(0), writer, tally, crew, watch)
             writer.publish(tally.summary())
             if writer.is_in_memory:
-                cache.adopt(table, writer.values_makers())
+                cache.adopt(table, [side.values for side in writer.written()])
     except OSError as error:
         raise BuildError(
             f"cannot write {table} in {cache.folder}: {error.strerror or error}"
@@ -49,29 +58,49 @@ def build_table(
         raise BuildError(f"{table} does not fit the table format: {error}") from None
 
 
-def _solve_batch(
+def _solve(
     table: Material,
     cache: TableCache,
-    own_streams: list[ValuesMaker],
-    stop: bytearray,
+    earlier_waves: list[WrittenSide],
+    crew: Crew,
+    watch: kernels.Watch,
     batch: range,
-) -> Solved:
-    # New streams for each batch, so that only the slices that it leads to are held.
-    exits = cache.exits(table, [make(kernels.Meter()) for make in own_streams])
-    return kernels.solve_slices(exits, batch.start, len(batch), stop)
+) -> list[SolvedSide]:
+    # Each batch reads the earlier waves anew, so that it holds only the slices that it leads to.
+    exits = cache.exits(table, [side.values(kernels.Meter()) for side in earlier_waves])
+    share = crew.share if is_shared(table) else None
+    solver = kernels.Solver(exits, batch.start, len(batch), watch, share, is_packed(table))
+    return [SolvedSide(*fields) for fields in solver.solve()]
+
+
+def _store(
+    turn: bool,
+    solved: SolvedSide,
+    writer: TableWriter,
+    tally: "_Tally",
+    crew: Crew,
+    watch: kernels.Watch,
+) -> None:
+    tally.add(turn, solved)
+    side = writer.sides[side_of(turn)]
+    chunks = side.extend(solved.values, solved.plane_sizes)
+    for some in split(chunks, crew.jobs * _RUNS_FOR_EACH_JOB * _RUN_CHUNKS):
+        watch.raise_if_stopped()
+        for run in crew.share_map(compress, split(some, _RUN_CHUNKS)):
+            side.write(run)
 
 
 class _Tally:
     def __init__(self) -> None:
         self._histogram = np.zeros((2, 256), np.uint64)
-        self._longest = [(0, ""), (0, "")]
+        self._longest = {WHITE: (0, ""), BLACK: (0, "")}
 
-    def add(self, side: int, histogram: NDArray[np.uint64], longest_win: bytes) -> None:
-        self._histogram[side] += histogram
-        plies = 2 * int(np.flatnonzero(histogram[1::2])[-1]) + 1
-        if plies > self._longest[side][0]:
-            self._longest[side] = plies, format_fen(longest_win, BLACK if side else WHITE)
+    def add(self, turn: bool, solved: SolvedSide) -> None:
+        self._histogram[side_of(turn)] += solved.histogram
+        plies = 2 * int(np.flatnonzero(solved.histogram[1::2])[-1]) + 1
+        if plies > self._longest[turn][0]:
+            self._longest[turn] = plies, format_fen(solved.longest_win, turn)
 
     def summary(self) -> Summary:
         length = np.flatnonzero(self._histogram.any(axis=0))[-1] + 1
-        return Summary(self._histogram[:, :length], [fen for _, fen in self._longest])
+        return Summary(self._histogram[:, :length], [fen for _, fen in self._longest.values()])

@@ -7,13 +7,16 @@ pawns, its rarest kind of piece. Only placements whose anchor is the least of it
 from functools import cache
 from itertools import combinations, groupby
 from math import comb, prod
+from typing import TypeVar
 
 from ..game.material import Material
 from .encoding import KINDS
 
 _BATCH_PLACEMENTS = 2**15  # enough to hide the cost of a call, few enough to share out
+_PACKED_PIECES = 9
 WHITE_PAWN, BLACK_PAWN = 3, 7
 
+Run = TypeVar("Run", range, list[memoryview])
 Anchor = tuple[int, int]  # sets of squares: both sides' pawns, or one group twice
 
 
@@ -139,6 +142,16 @@ def batch_size(table: Material) -> int:
     return min(layout.placements, slices * layout.per_slice)
 
 
-def split(placements: range, size: int) -> list[range]:
-    """Cut placements into runs of `size`, the last one maybe shorter."""
-    return [placements[start : start + size] for start in range(0, len(placements), size)]
+def is_shared(table: Material) -> bool:
+    """Is a slice so large that it is a batch of its own, which several threads solve?"""
+    return layout_of(table).per_slice > _BATCH_PLACEMENTS
+
+
+def is_packed(table: Material) -> bool:
+    """Is a slice so crowded that the solver packs its sets? From nine pieces on they always fit."""
+    return table.pieces >= _PACKED_PIECES
+
+
+def split(items: Run, size: int) -> list[Run]:
+    """Cut a range or a list into runs of `size`, the last one maybe shorter."""
+    return [items[start : start + size] for start in range(0, len(items), size)]

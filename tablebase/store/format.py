@@ -44,7 +44,7 @@ def checksum(data: bytes | memoryview) -> int:
     return isal_zlib.crc32(data)
 
 
-def deflate(chunk: bytes) -> bytes:
+def deflate(chunk: bytes | memoryview) -> bytes:
     """Do what HDF5's gzip filter would, but outside h5py's lock."""
     return b"\x78\x01" + kernels.deflate_chunk(chunk) + isal_zlib.adler32(chunk).to_bytes(4, "big")
 

@@ -1,12 +1,9 @@
 """Write a table front to back, as its slices are solved."""
 
 import os
-import threading
-from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from h5py import h5a, h5d, h5f, h5fd, h5p, h5s, h5t
@@ -17,7 +14,6 @@ from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
 from ..system.headroom import require_headroom, reserve
-from ..system.machine import core_count
 from .atomic_file import AtomicFile
 from .folder import table_path
 from .format import (
@@ -26,7 +22,6 @@ from .format import (
     FORMAT_VERSION,
     SIDES,
     Summary,
-    ValuesMaker,
     block_starts,
     checksum,
     deflate,
@@ -38,8 +33,6 @@ from .format import (
 _SMALL_PLACEMENTS = 2**16  # a file of about a megabyte
 _ROOM_TO_CLOSE = 2 * 2**20
 _RECENT_CHUNKS = 128  # kept as they are, since the next wave reads them
-# Writing is a third of the work. More threads at it would only pass the GIL back and forth.
-_WRITING = threading.Semaphore(max(1, core_count() // 2))
 
 
 def _settings(kind: h5p.PropClassID) -> Any:
@@ -75,20 +68,33 @@ def _write_attribute(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:
     h5a.create(file, name.encode(), kind, space).write(values, kind)
 
 
-class _SideWriter:
+class Chunk(NamedTuple):
+    values: memoryview
+    deflated: bytes
+    checksum: int
+
+
+def compress(run: list[memoryview]) -> list[Chunk]:
+    """Make whole chunks ready to write. Any thread may do this."""
+    return [Chunk(values, deflate(values), checksum(values)) for values in run]
+
+
+class SideWriter:
     """The values for one side to move."""
 
-    def __init__(self, file: h5f.FileID, name: str) -> None:
+    def __init__(self, file: h5f.FileID, name: str, atomic: AtomicFile) -> None:
         space = h5s.create_simple((0,), (h5s.UNLIMITED,))
         self.dataset = h5d.create(file, name.encode(), h5t.STD_U8LE, space, _VALUES_SETTINGS)
         self.checksums: list[int] = []
         self.placements = 0
-        self._tail = b""  # values that do not fill a chunk yet
+        self.tail = b""  # values that do not fill a chunk yet
+        self._atomic = atomic
         self._recent: dict[int, bytes] = {}
         self._block_sizes: list[NDArray[np.uint16]] = []
         self._open_block: NDArray[np.uint8] = np.empty(0, np.uint8)
 
-    def append(self, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> None:
+    def extend(self, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> list[memoryview]:
+        """Add planes, and return the chunks that they fill, to be compressed and then written."""
         self.placements += len(plane_sizes)
         sizes = np.concatenate([self._open_block, plane_sizes])
         whole = len(sizes) - len(sizes) % BLOCK
@@ -96,44 +102,64 @@ class _SideWriter:
         self._open_block = sizes[whole:].copy()
 
         require_headroom()
-        self.dataset.set_extent((CHUNK * len(self.checksums) + len(self._tail) + len(values),))
-        rest = values.data
-        while len(rest) >= (wanted := CHUNK - len(self._tail)):
-            self._write_chunk(self._tail + rest[:wanted])
-            self._tail, rest = b"", rest[wanted:]
-        self._tail += rest
+        self.dataset.set_extent((CHUNK * len(self.checksums) + len(self.tail) + len(values),))
+        wanted = CHUNK - len(self.tail)
+        chunks = [memoryview(self.tail + values.data[:wanted])]
+        chunks += [
+            values.data[start : start + CHUNK] for start in range(wanted, len(values), CHUNK)
+        ]
+        self.tail = bytes(chunks.pop()) if len(chunks[-1]) < CHUNK else b""
+        return chunks
+
+    def write(self, chunks: list[Chunk]) -> None:
+        for chunk in chunks:
+            require_headroom()
+            number = len(self.checksums)
+            self.dataset.write_direct_chunk((CHUNK * number,), chunk.deflated)
+            self._recent[number] = bytes(chunk.values)
+            self._recent.pop(number - _RECENT_CHUNKS, None)
+            self.checksums.append(chunk.checksum)
+        self._atomic.raise_failure()
 
     def finish(self) -> None:
-        if self._tail:
-            self._write_chunk(self._tail.ljust(CHUNK, b"\0"))
-
-    def _write_chunk(self, chunk: bytes) -> None:
-        require_headroom()
-        self.dataset.write_direct_chunk((CHUNK * len(self.checksums),), deflate(chunk))
-        self._recent[len(self.checksums)] = chunk
-        self._recent.pop(len(self.checksums) - _RECENT_CHUNKS, None)
-        self.checksums.append(checksum(chunk))
+        if self.tail:
+            self.write(compress([memoryview(self.tail.ljust(CHUNK, b"\0"))]))
 
     def block_sizes(self) -> NDArray[np.uint16]:
         last = [self._open_block.sum()] if len(self._open_block) else []
         return np.concatenate([*self._block_sizes, np.array(last, np.uint16)])
 
-    def chunk_reader(self) -> Callable[[int], bytes]:
-        """Read back what has been appended so far, whatever is appended later."""
-        written, tail = len(self.checksums), self._tail
+    def read_back(self, number: int) -> bytes:
+        if recent := self._recent.get(number):
+            return recent
+        require_headroom()
+        chunk = inflate(self.dataset.read_direct_chunk((CHUNK * number,))[1])
+        if checksum(chunk) != self.checksums[number]:
+            raise _changed_on_disk(f"chunk {number} fails its checksum")
+        return chunk
 
-        def read_chunk(number: int) -> bytes:
-            if number == written:
-                return tail
-            if recent := self._recent.get(number):
-                return recent
-            require_headroom()
-            chunk = inflate(self.dataset.read_direct_chunk((CHUNK * number,))[1])
-            if checksum(chunk) != self.checksums[number]:
-                raise _changed_on_disk(f"chunk {number} fails its checksum")
-            return chunk
 
-        return read_chunk
+class WrittenSide:
+    """What one side holds at this moment, whatever is added later."""
+
+    def __init__(self, material: Material, side: int, writer: SideWriter) -> None:
+        self._index, self._side, self._writer = index_of(material), side, writer
+        self._placements, self._starts = writer.placements, block_starts(writer.block_sizes())
+        self._whole_chunks, self._tail = len(writer.checksums), writer.tail
+
+    def values(self, meter: kernels.Meter) -> kernels.SideValues:
+        return kernels.SideValues(
+            self._index,
+            self._side,
+            self._placements,
+            self._starts,
+            self._chunk,
+            _changed_on_disk,
+            meter,
+        )
+
+    def _chunk(self, number: int) -> bytes:
+        return self._tail if number == self._whole_chunks else self._writer.read_back(number)
 
 
 def _changed_on_disk(cause: str) -> BuildError:
@@ -155,9 +181,9 @@ class TableWriter:
             self._room_to_close = cleanup.enter_context(reserve(_ROOM_TO_CLOSE))
             require_headroom()
             self._file = _create_file(self._atomic)
-            self._sides: list[_SideWriter] = []
+            self.sides: list[SideWriter] = []
             cleanup.callback(self._close_hdf5)
-            self._sides += [_SideWriter(self._file, name) for name in SIDES]
+            self.sides += [SideWriter(self._file, name, self._atomic) for name in SIDES]
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -166,45 +192,23 @@ class TableWriter:
 
     def _close_hdf5(self) -> None:
         self._room_to_close.close()
-        for handle in (*(side.dataset for side in self._sides), self._file):
+        for handle in (*(side.dataset for side in self.sides), self._file):
             if handle.valid:
                 handle.close()
 
-    def append(self, side: int, values: NDArray[np.uint8], plane_sizes: NDArray[np.uint8]) -> None:
-        with _WRITING:
-            self._sides[side].append(values, plane_sizes)
-        self._atomic.raise_failure()
-
     @property
     def is_in_memory(self) -> bool:
-        """Is the table so small that its streams need no file?"""
-        return all(len(side.checksums) <= _RECENT_CHUNKS for side in self._sides)
+        """Is the table so small that its values need no file?"""
+        return all(len(side.checksums) <= _RECENT_CHUNKS for side in self.sides)
 
-    def values_makers(self) -> list[ValuesMaker]:
-        """For each side to move, a maker of streams over the placements appended so far."""
-        return [
-            partial(
-                kernels.SideValues,
-                index_of(self._material),
-                side,
-                writer.placements,
-                block_starts(writer.block_sizes()),
-                writer.chunk_reader(),
-                _changed_on_disk,
-            )
-            for side, writer in enumerate(self._sides)
-        ]
+    def written(self) -> list[WrittenSide]:
+        return [WrittenSide(self._material, *entry) for entry in enumerate(self.sides)]
 
     def publish(self, summary: Summary) -> None:
-        with _WRITING:
-            self._finish(summary)
-        self._atomic.publish()
-
-    def _finish(self, summary: Summary) -> None:
-        for side in self._sides:
+        for side in self.sides:
             side.finish()
-        block_sizes = np.array([side.block_sizes() for side in self._sides], "<u2")
-        checksums = np.array([crc for side in self._sides for crc in side.checksums], "<u4")
+        block_sizes = np.array([side.block_sizes() for side in self.sides], "<u2")
+        checksums = np.array([crc for side in self.sides for crc in side.checksums], "<u4")
         require_headroom()
         _write_dataset(self._file, "block_sizes", block_sizes)
         _write_dataset(self._file, "chunk_checksums", checksums)
@@ -221,3 +225,4 @@ class TableWriter:
         for name, value in attributes.items():
             _write_attribute(self._file, name, value)
         self._close_hdf5()
+        self._atomic.publish()

@@ -48,8 +48,15 @@ static inline int publish(void **slot, void *value) {
   return __atomic_compare_exchange_n(slot, &empty, value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
-static inline void add_atomically(uint64_t *total, uint64_t amount) {
-  __atomic_fetch_add(total, amount, __ATOMIC_RELAXED);
+/* Returns the total before. */
+static inline uint64_t add_atomically(uint64_t *total, uint64_t amount) {
+  return __atomic_fetch_add(total, amount, __ATOMIC_RELAXED);
 }
 
+static inline uint64_t read_atomically(const uint64_t *total) { return __atomic_load_n(total, __ATOMIC_RELAXED); }
+
+static inline void raise_flag(uint8_t *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELAXED); }
+
 static inline int flag_is_set(const uint8_t *flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }
+
+static inline void prefetch(const void *address) { __builtin_prefetch(address); }

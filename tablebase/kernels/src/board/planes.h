@@ -20,6 +20,7 @@ OPERATION Plane no_positions(void) { return (Plane){{0, 0, 0, 0}}; }
 OPERATION Plane both(Plane a, Plane b) { return (Plane){a.words & b.words}; }
 OPERATION Plane either(Plane a, Plane b) { return (Plane){a.words | b.words}; }
 OPERATION Plane without(Plane a, Plane b) { return (Plane){a.words & ~b.words}; }
+OPERATION Plane differing(Plane a, Plane b) { return (Plane){a.words ^ b.words}; }
 OPERATION uint64_t word_of(Plane plane, int rank) { return plane.words[rank]; }
 OPERATION int contains(Plane plane, int queens) { return plane.words[queens / 64] >> queens % 64 & 1; }
 
@@ -124,6 +125,36 @@ static __attribute__((noinline)) Plane before_symmetry(Plane plane, int symmetry
   return plane;
 }
 
+/* The same positions with the two queens' squares exchanged. */
+OPERATION Plane swap_queens(Plane plane) {
+  Words words = swap_bits(swap_bits(plane.words, 0x0000AAAA0000AAAA, 15), 0x00000000CCCCCCCC, 30);
+  const uint64_t odd = 0xF0F0 * EVERY_LANE, upper = 0xFF00 * EVERY_LANE;
+  Words other = {words[1], words[0], words[3], words[2]};
+  words = (words & (Words){~odd, odd, ~odd, odd}) | (other << 4 & (Words){odd, 0, odd, 0}) |
+          (other >> 4 & (Words){0, ~odd, 0, ~odd});
+  other = (Words){words[2], words[3], words[0], words[1]};
+  return (Plane){(words & (Words){~upper, ~upper, upper, upper}) | (other << 8 & (Words){upper, upper, 0, 0}) |
+                 (other >> 8 & (Words){0, 0, ~upper, ~upper})};
+}
+
+/* Packed sets: one bit for each member of `among`, which has fewer than 64. */
+
+OPERATION uint64_t packed(Plane plane, Plane among) {
+  uint64_t places = 0;
+  for (int rank = 3; rank >= 0; rank--)
+    places = places << bit_count(among.words[rank]) | squeeze(plane.words[rank], among.words[rank]);
+  return places;
+}
+
+OPERATION Plane unpacked(uint64_t places, Plane among) {
+  uint64_t words[4];
+  for (int rank = 0; rank < 4; rank++) {
+    words[rank] = unsqueeze(places, among.words[rank]);
+    places >>= bit_count(among.words[rank]);
+  }
+  return (Plane){{words[0], words[1], words[2], words[3]}};
+}
+
 /* Packed values: one byte for each member of `quiet`, in bit order. No rank of the white queen has
  * more than 32 quiet positions. These touch up to 64 bytes past the last value, so buffers have slack.
  */
@@ -195,9 +226,9 @@ OPERATION void lower_row(uint8_t *restrict row, const uint8_t *restrict other) {
 #endif
 }
 
-/* The least of `count` values among `ply + 2`, `ply + 4` and so on, or 0 if there is none. */
-OPERATION int next_value(const uint8_t *values, int count, int ply) {
-  if (ply > 253) return 0;
+/* Zero those of `count` values that are `ply`. Return the least among `ply + 2`, `ply + 4` and so
+ * on, or 0 if there is none. */
+OPERATION int take_value(uint8_t *values, int count, int ply) {
   int least = 255; /* the distance from ply + 2; smaller values wrap round to beyond 253 - ply */
 #ifdef __AVX2__
   const __m256i place = _mm256_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
@@ -205,8 +236,10 @@ OPERATION int next_value(const uint8_t *values, int count, int ply) {
   const __m256i one = _mm256_set1_epi8(1);
   __m256i lowest = _mm256_set1_epi8(-1);
   for (; count > 0; count -= 32, values += 32) {
-    __m256i gap = _mm256_sub_epi8(_mm256_loadu_si256((const __m256i *)values), _mm256_set1_epi8(ply + 2));
+    __m256i run = _mm256_loadu_si256((const __m256i *)values);
+    __m256i gap = _mm256_sub_epi8(run, _mm256_set1_epi8(ply + 2));
     __m256i beyond = _mm256_cmpgt_epi8(place, _mm256_set1_epi8(count - 1));
+    _mm256_storeu_si256((__m256i *)values, run & (beyond | ~_mm256_cmpeq_epi8(gap, _mm256_set1_epi8(-2))));
     lowest = _mm256_min_epu8(lowest, gap | beyond | _mm256_cmpeq_epi8(gap & one, one));
   }
   __m128i half = _mm_min_epu8(_mm256_castsi256_si128(lowest), _mm256_extracti128_si256(lowest, 1));
@@ -214,6 +247,7 @@ OPERATION int next_value(const uint8_t *values, int count, int ply) {
 #else
   for (int i = 0; i < count; i++) {
     uint8_t gap = values[i] - ply - 2;
+    values[i] = values[i] == ply ? 0 : values[i];
     gap |= -(gap & 1);
     least = gap < least ? gap : least;
   }

@@ -10,6 +10,7 @@ cdef extern from "planes.h" nogil:
     Plane both(Plane a, Plane b)
     Plane either(Plane a, Plane b)
     Plane without(Plane a, Plane b)
+    Plane differing(Plane a, Plane b)
     uint64_t word_of(Plane plane, int rank)
     bint contains(Plane plane, int queens)
     bint is_empty(Plane plane)
@@ -19,11 +20,15 @@ cdef extern from "planes.h" nogil:
     Plane queen_on(int side, Squares squares)
     Plane queen_moves(int side, Plane plane, Squares empty)
     Plane before_symmetry(Plane plane, int symmetry)
+    Plane swap_queens(Plane plane)
+
+    uint64_t packed(Plane plane, Plane among)
+    Plane unpacked(uint64_t places, Plane among)
 
     uint32_t matching_bytes(const uint8_t *bytes, int value)
     Plane with_value(const uint8_t *values, const Plane *quiet, int value)
     void lower_row(uint8_t *row, const uint8_t *other)
     void set_values(uint8_t *values, const Plane *quiet, Plane among, int value)
-    int next_value(const uint8_t *values, int count, int ply)
+    int take_value(uint8_t *values, int count, int ply)
 
 ctypedef Plane PlanePairs[2][256]  # a look-up table by side or half of the board, and a byte

@@ -176,11 +176,15 @@ def fold_exits(
 @nogil
 @exceptval(check=False)
 def pack_exits(
-    values: pointer[uint8_t], scores: pointer[uint8_t], side: cython.int, quiet: Plane
+    values: pointer[uint8_t],
+    scores: pointer[uint8_t],
+    side: cython.int,
+    symmetry: cython.int,
+    quiet: Plane,
 ) -> cython.void:
-    """Write the distance that each quiet position would have if it had only its exits."""
+    """Write the distance that each quiet position of an image would have with only its exits."""
     for rank in range(4):
-        score_index = SCORE_INDEX[side][0] + 64 * rank
+        score_index = SCORE_INDEX[side][symmetry] + 64 * rank
         left: uint64_t = word_of(quiet, rank)
         while left:
             values[0] = PARENT_PLIES[scores[score_index[lowest_bit(left)]]]

@@ -1,174 +1,264 @@
-"""Solve slices: set up each plane from its exits and edges, then run the plies."""
+"""Solve slices by backward induction. This is the order of the steps; each has a file of its own."""
 
-from typing import Any
+from collections.abc import Callable
 
 import cython
 import numpy as np
-from cython import address, cast, cfunc, declare, exceptval, nogil, pointer, sizeof
-from cython.cimports.bits import Squares, flag_is_set
-from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
-from cython.cimports.libc.string import memset
-from cython.cimports.planes import Plane, no_positions, size_of
-from cython.cimports.structs import (
-    MOST_QUIET,
-    SLACK,
-    Cursor,
-    Node,
-    Numbering,
-    Sets,
+from cython import (
+    address,
+    cast,
+    cclass,
+    cfunc,
+    exceptval,
+    final,
+    nogil,
+    pointer,
+    sizeof,
+    with_gil,
+)
+from cython.cimports.bits import BLACK, WHITE, add_atomically
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.string import memcmp
+from cython.cimports.planes import Plane
+from cython.cimports.solver_structs import (
+    ATTACKER,
+    COLLECT,
+    DEFENDER,
+    DESCRIBE,
+    FILL,
+    MEASURE,
+    PART,
+    STRETCH,
+    SWEEP,
+    Desk,
     Slice,
     SliceSide,
-    Tally,
+    Step,
 )
+from cython.cimports.structs import LONGEST, MOST_QUIET
 
 if not cython.compiled:
-    from ..board.quiet import attacked_by, quiet_positions
-    from ..table.index import advance, seek
     from ..table.links import Exits
     from ..table.lookup import board_at
-    from .edges import list_edges
-    from .exits import fold_exits, pack_exits
-    from .sweeps import StoppedError, run_plies
-    from .tally import tally_slice
-
-MOST_MOVES = (6, 5, 4)  # of a rook, a bishop and a knight
+    from .steps import pieces_in, plan_step, take_tasks
+    from .tally import first_with_distance, total_of
+    from .watch import Watch
+    from .workspace import Worker, equip_roles, equip_side, new_buffer, number_planes
 
 
 @cfunc
-@nogil
+@with_gil
 @exceptval(-1)
-def _set_up_plane(
-    slice: pointer[Slice],
-    side: cython.int,
-    plane: uint64_t,
-    cursor: pointer[Cursor],
-    attacked: pointer[Squares],
-) -> cython.int:
-    half = address(slice.sides[side])
-    node = half.nodes + plane
-    safe: Squares = cursor.empty & ~attacked[side]
-    node.quiet = quiet_positions(side, cursor.empty, safe)
-    node.empty = cursor.empty
-    node.size = half.plane_sizes[plane] = size_of(node.quiet)
-    node.values = half.next_values
-    half.next_values += node.size
-    node.first_edge = half.edge_count
-    list_edges(slice, side, cursor)
-    node.edges = half.edge_count - node.first_edge
-    half.sets[plane] = Sets(node.quiet, no_positions())
-    half.winning[plane] = no_positions()
-    for ply in range(2, 4):
-        half.next_exit[ply & 1][plane] = ply
-    if node.size:
-        scores = declare(uint8_t[256])
-        placement = address(cursor.placement)
-        fold_exits(scores, slice.links, side, placement, cursor.empty, safe, attacked[1 - side])
-        pack_exits(node.values, scores, side, node.quiet)
+def _share_step(slice: pointer[Slice], desk: pointer[Desk]) -> cython.int:
+    solver = cast(Solver, slice.owner)
+    if slice.step == COLLECT:
+        solver.induction_buffers.clear()
+    solver.share(solver.help, slice.tasks)
+    if slice.step == FILL:
+        solver.exits.release()
+    worker: Worker
+    for worker in solver.idle:
+        desk.last_ply = max(desk.last_ply, worker.desk.last_ply)
+        worker.desk.last_ply = 0
     return 0
 
 
 @cfunc
 @nogil
 @exceptval(-1)
-def _solve_slice(slice: pointer[Slice], tallies: pointer[Tally]) -> cython.int:
-    cursor = declare(Cursor)
-    attacked = declare(Squares[2])
-    seek(slice.numbering, address(cursor), slice.first)
-    for side in range(2):
-        slice.sides[side].edge_count = 0
-    for plane in range(slice.size):
-        if flag_is_set(slice.stop):
-            raise StoppedError
-        for side in range(2):
-            attacked[side] = attacked_by(side, address(cursor.placement), cursor.empty)
-        for side in range(2):
-            _set_up_plane(slice, side, plane, address(cursor), attacked)
-        advance(slice.numbering, address(cursor))
-    run_plies(slice)
-    for side in range(2):
-        tally_slice(slice, side, tallies + side)
-        slice.sides[side].plane_sizes += slice.size
+def _run(slice: pointer[Slice], desk: pointer[Desk], step: Step) -> cython.int:
+    plan_step(slice, step)
+    return _share_step(slice, desk) if slice.owner else take_tasks(slice, desk)
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def _find_wins(slice: pointer[Slice], desk: pointer[Desk], attacker: cython.int) -> cython.int:
+    """Close the attacker's wins and the defender's losses, in the order of their distance."""
+    slice.roles[ATTACKER].side = slice.sides[attacker]
+    slice.roles[DEFENDER].side = slice.sides[1 - attacker]
+    slice.ply, desk.last_ply = 2, 3
+    while slice.ply <= desk.last_ply:
+        if slice.ply > LONGEST + 1:
+            raise OverflowError("a win takes more than 254 plies")
+        slice.side = slice.roles[slice.ply & 1].side
+        _run(slice, desk, SWEEP)
+        slice.ply += 1
     return 0
 
 
 @cfunc
-def _most_edges(numbering: pointer[Numbering], side: cython.int) -> uint64_t:
-    edges: uint64_t = 0
-    for kind, moves in enumerate(MOST_MOVES):
-        piece: cython.int = 4 * side + kind
-        twins = 8 if piece == numbering.anchor_pieces[0] else 1
-        edges += numbering.counts[piece] * moves * twins
-    return edges
-
-
-@cfunc
-def _buffer(keep: list[object], size: uint64_t) -> pointer[uint8_t]:
-    """Allocate through NumPy, which asks for huge pages. Pages never touched cost nothing."""
-    keep.append(np.empty(size + SLACK, np.uint8))
-    view: uint8_t[::1] = keep[len(keep) - 1]
-    return address(view[0])
+@nogil
+@exceptval(-1)
+def _solve_slice(slice: pointer[Slice], desk: pointer[Desk]) -> cython.int:
+    """What neither colour wins is drawn."""
+    colours: cython.int = 1 if slice.sides[WHITE] == slice.sides[BLACK] else 2
+    slices: uint64_t = slice.size // slice.numbering.per_slice
+    for colour in range(colours):
+        side = slice.side = slice.sides[colour]
+        side.planes, side.values_used = slices * side.slice_backdrops * side.lineups, 0
+        _run(slice, desk, DESCRIBE)
+    _run(slice, desk, FILL)
+    for colour in range(colours):
+        _find_wins(slice, desk, colour)
+    _plan_output(slice)
+    return _run(slice, desk, COLLECT)
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _aligned(buffer: pointer[uint8_t]) -> pointer[uint8_t]:
-    """Skip to the next cache line, so that no plane lies across two."""
-    return buffer + -cast(cython.size_t, buffer) % 64
+def _plan_output(slice: pointer[Slice]) -> cython.void:
+    for colour in range(2):
+        output = slice.outputs + colour
+        sizes = output.plane_sizes + slice.first - slice.batch_first
+        for part in range(pieces_in(slice.size, PART)):
+            output.part_starts[part] = output.size
+            output.size += total_of(sizes + part * PART, min(PART, slice.size - part * PART))
 
 
-@cfunc
-def _equip(
-    half: pointer[SliceSide], scratch: list[object], size: uint64_t, edges: uint64_t
-) -> cython.void:
-    half.sets = cast(pointer[Sets], _aligned(_buffer(scratch, size * sizeof(Sets))))
-    half.winning = cast(pointer[Plane], _aligned(_buffer(scratch, size * sizeof(Plane))))
-    half.nodes = cast(pointer[Node], _buffer(scratch, size * sizeof(Node)))
-    half.edge_targets = cast(pointer[uint32_t], _buffer(scratch, size * edges * sizeof(uint32_t)))
-    half.edge_routes = _buffer(scratch, size * edges)
-    for parity in range(2):
-        half.next_exit[parity] = _buffer(scratch, size)
-        half.woken[parity] = _buffer(scratch, size)
-        memset(half.next_exit[parity], 0, size + SLACK)
-        memset(half.woken[parity], 0, size + SLACK)
+@final
+@cclass
+class Solver:
+    """Solves `count` placements, once: whole slices, none of which leads to another of them.
 
-
-def solve_slices(
-    exits: Exits, first: uint64_t, count: uint64_t, stop: cython.const[uint8_t][::1]
-) -> list[tuple[object, object, object, bytes]]:
-    """Solve `count` placements: whole slices, none of which leads to another of them.
-
-    For White and then Black to move, return the packed values, the size of each plane, the
-    histogram by plies and a board with the longest win. A byte set in `stop` ends the work.
+    Give one large slice `share(work, tasks)`, which runs `work()` on up to that many threads and
+    waits for them. Such a slice lets go of `exits` once it has read them, and with `pack` it packs
+    its sets where they fit.
     """
-    numbering = address(exits.index.numbering)
-    size = numbering.per_slice
-    if first % size or count % size or not first < first + count <= numbering.placements:
-        raise IndexError("no such slices")
-    if len(stop) != 1:
-        raise ValueError("the stop flag is one byte")
-    slice = declare(Slice)
-    memset(address(slice), 0, sizeof(Slice))
-    slice.numbering, slice.links, slice.stop = numbering, address(exits.links), address(stop[0])
-    slice.size = size
-    tallies = declare(Tally[2])
-    memset(tallies, 0, 2 * sizeof(Tally))
-    scratch: list[Any] = []
-    values: list[Any] = []
-    sizes: list[Any] = []
-    for side in range(2):
-        _equip(address(slice.sides[side]), scratch, size, _most_edges(numbering, side))
-        slice.sides[side].next_values = _buffer(values, count * MOST_QUIET)
-        slice.sides[side].plane_sizes = _buffer(sizes, count)
-    with cython.nogil:
-        for number in range(count // size):
-            slice.first = first + number * size
-            _solve_slice(address(slice), tallies)
-    results: list[tuple[object, object, object, bytes]] = []
-    for side in range(2):
-        tally = tallies + side
-        histogram = np.frombuffer(cast(cython.p_char, tally.histogram)[: 256 * 8], np.uint64)
-        longest = board_at(exits.index, tally.longest_placement, tally.longest_queens)
-        plane_sizes = sizes[side][:count]
-        results.append((values[side][: plane_sizes.sum()], plane_sizes, histogram, longest))
-    return results
+
+    slice: Slice
+    sides: SliceSide[2]
+    count: uint64_t
+    exits: Exits
+    watch: Watch
+    share: object
+    pack: cython.bint
+    idle: list[Worker]
+    buffers: list[object]
+    induction_buffers: list[object]
+
+    def __cinit__(
+        self,
+        exits: Exits,
+        first: uint64_t,
+        count: uint64_t,
+        watch: Watch,
+        share: Callable[[Callable[[], None], int], None] | None = None,
+        pack: cython.bint = False,
+    ) -> None:
+        numbering = address(exits.index.numbering)
+        size = numbering.per_slice
+        if first % size or count % size or not first < first + count <= numbering.placements:
+            raise IndexError("no such slices")
+        if share is not None and count != size:
+            raise ValueError("threads share one slice at a time")
+        self.exits, self.count, self.watch, self.share, self.pack = exits, count, watch, share, pack
+        self.idle, self.buffers, self.induction_buffers = [], [], []
+        slice = address(self.slice)
+        slice.numbering, slice.links = numbering, address(exits.links)
+        slice.signals, slice.batch_first = address(watch.signals), first
+        slice.owner = cython.NULL if share is None else cast(cython.p_void, self)
+        counts = numbering.counts
+        is_own_swap = not numbering.has_pawns and not memcmp(
+            counts, counts + 4, 4 * sizeof(cython.int)
+        )
+        self.sides[BLACK].colour = BLACK
+        slice.sides[WHITE] = self.sides
+        slice.sides[BLACK] = self.sides + (WHITE if is_own_swap else BLACK)
+
+    def help(self) -> None:
+        """Take tasks of the current step until none is left."""
+        worker: Worker = self.idle.pop() if self.idle else self._new_worker()
+        try:
+            with nogil:
+                take_tasks(address(self.slice), address(worker.desk))
+        except BaseException:
+            add_atomically(address(self.slice.next_task), self.slice.tasks)
+            raise
+        finally:
+            self.idle.append(worker)
+
+    def solve(self) -> list[tuple[object, object, object, bytes]]:
+        """For White and then Black to move, return the fields of a `SolvedSide`."""
+        if self.exits.in_use is None or self.slice.size:
+            raise ValueError("a solver runs once, with exits that have not been released")
+        try:
+            return self._solve()
+        finally:
+            self.idle, self.buffers, self.induction_buffers = [], [], []
+
+    @cfunc
+    def _solve(self) -> list[tuple[object, object, object, bytes]]:
+        slice = address(self.slice)
+        for colour in range(1 + slice.sides[BLACK].colour):
+            number_planes(slice.sides[colour], slice.numbering, self.buffers)
+        leader = self._new_worker()
+        desk = address(leader.desk)
+        sizes = self._measure(desk)
+        # Tiny slices are solved several at a time, which spreads the cost of a ply.
+        per_slice = slice.numbering.per_slice
+        at_once: uint64_t = min(self.count, per_slice * max(1, STRETCH // per_slice))
+        values = self._equip(sizes, at_once)
+        with nogil:
+            for number in range(pieces_in(self.count, at_once)):
+                slice.first = slice.batch_first + number * at_once
+                slice.size = min(at_once, self.count - number * at_once)
+                _solve_slice(slice, desk)
+        workers = [leader, *self.idle]
+        return [(values[c], sizes[c], *self._summarise(c, workers)) for c in range(2)]
+
+    @cfunc
+    def _new_worker(self) -> Worker:
+        return Worker(max(self.sides[WHITE].stretch_planes, self.sides[BLACK].stretch_planes))
+
+    @cfunc
+    def _measure(self, desk: pointer[Desk]) -> list[object]:
+        slice = address(self.slice)
+        sizes: list[object] = []
+        for colour in range(2):
+            slice.outputs[colour].plane_sizes = cast(
+                pointer[uint8_t], new_buffer(sizes, self.count)
+            )
+        slice.first, slice.size = slice.batch_first, self.count
+        with nogil:
+            _run(slice, desk, MEASURE)
+        return sizes
+
+    @cfunc
+    def _equip(self, sizes: list[object], at_once: uint64_t) -> list[object]:
+        """Return the arrays that the results will go to. Until then they take no memory."""
+        slice = address(self.slice)
+        values: list[object] = []
+        for colour in range(2):
+            output = slice.outputs + colour
+            with nogil:
+                total = total_of(output.plane_sizes, self.count)
+            output.values = cast(pointer[uint8_t], new_buffer(values, total))
+            parts = pieces_in(at_once, PART)
+            output.part_starts = cast(pointer[uint64_t], new_buffer(self.buffers, 8 * parts))
+            if slice.sides[colour].colour == colour:
+                most: uint64_t = min(total, at_once * MOST_QUIET)
+                slices = at_once // slice.numbering.per_slice
+                equip_side(slice.sides[colour], slices, most, self.buffers)
+        fullest = max(map(np.max, sizes)) if self.pack else 256
+        width = 4 if fullest <= 32 else 8 if fullest < 64 else sizeof(Plane)
+        equip_roles(slice, width, self.induction_buffers)
+        return values
+
+    @cfunc
+    def _summarise(self, colour: cython.int, workers: list[Worker]) -> tuple[object, bytes]:
+        """Return the histogram by plies, and the board of the first longest win."""
+        histogram = np.zeros(256, np.uint64)
+        counts: uint64_t[::1] = histogram
+        worker: Worker
+        for worker in workers:
+            for number in range(1024):
+                counts[number % 256] += worker.desk.counts[colour][number]
+        longest: cython.int = 255
+        while longest > 1 and not counts[longest]:
+            longest -= 2
+        with nogil:
+            found = first_with_distance(address(self.slice), colour, longest, self.count)
+        return histogram, board_at(self.exits.index, found // 256, found % 256)

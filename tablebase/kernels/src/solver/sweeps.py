@@ -1,12 +1,17 @@
-"""Backward induction inside a slice, one ply at a time and 256 positions at once.
+"""One ply of the backward induction, for one stretch of planes.
 
-While a position is open, its byte holds the distance of its best exit; when it closes, its result.
+The attacker's wins and the defender's losses follow from each other alone, so a slice is solved
+twice: once with each colour as the attacker. Until a position closes, its byte holds the distance
+of its best exit, or 0 once that is past; then its result.
+
+A sweep changes only its own stretch, and the news of its planes' counterparts, which nothing else
+touches on that ply. So threads need no locks, and the order of their work cannot show.
 """
 
 import cython
-from cython import address, cfunc, exceptval, nogil, pointer
-from cython.cimports.bits import flag_is_set, lowest_bit
-from cython.cimports.libc.stdint import uint32_t, uint64_t
+from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
+from cython.cimports.bits import lowest_bit, prefetch
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import (
     Plane,
@@ -15,185 +20,312 @@ from cython.cimports.planes import (
     either,
     is_empty,
     matching_bytes,
-    next_value,
+    no_positions,
     queen_moves,
     set_values,
+    size_of,
+    swap_queens,
+    take_value,
     with_value,
     without,
 )
-from cython.cimports.structs import LONGEST, Node, Slice, SliceSide
+from cython.cimports.solver_structs import (
+    ATTACKER,
+    DEFENDER,
+    Desk,
+    Edges,
+    Node,
+    Role,
+    Slice,
+    Stretch,
+)
+from cython.cimports.structs import Placement
 
 if not cython.compiled:
-    from ..board.symmetry import inverse_of
-    from .edges import UNBLOCKED
+    from ..board.symmetry import image_of, inverse_of
+    from .edges import UNBLOCKED, backdrop_number, find_edges, next_edge
+    from .numbering import place_lineup, rank_pieces
+    from .sets import load_set, quiet_in, sets_from, store_set, toggle_in_set
 
-
-class StoppedError(Exception):
-    """The caller raised the stop flag."""
+AHEAD = declare(cython.int, 8)  # planes between asking for memory and using it
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _can_hold(slice: pointer[Slice], side: cython.int, plane: uint64_t) -> Plane:
-    """Positions with a move to one that the opponent has not won."""
-    half = address(slice.sides[side])
-    node = half.nodes + plane
-    theirs = slice.sides[1 - side].sets
-    found = queen_moves(side, either(theirs[plane].open, theirs[plane].doomed), node.empty)
-    for edge in range(node.first_edge, node.first_edge + node.edges):
-        route: uint64_t = half.edge_routes[edge]
-        target = theirs + half.edge_targets[edge]
-        not_won = either(target.open, target.doomed)
-        if route & 7:
-            not_won = before_symmetry(not_won, route & 7)
-        found = either(found, both(not_won, UNBLOCKED[side][route >> 3]))
+def _list_marked(stretch: pointer[Stretch], marks: pointer[uint8_t], mark: cython.int) -> uint32_t:
+    """List the planes with that mark, and count them."""
+    listed: pointer[uint32_t] = stretch.listed
+    whole: uint32_t = stretch.planes // 32
+    for run in range(whole):
+        found: uint32_t = matching_bytes(marks + 32 * run, mark)
+        while found:
+            listed[0] = 32 * run + lowest_bit(found)
+            listed += 1
+            found &= found - 1
+    for plane in range(32 * whole, stretch.planes):
+        listed[0] = plane
+        listed += marks[plane] == mark
+    return listed - stretch.listed
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def _reach(stretch: pointer[Stretch], plane: uint32_t, positions: Plane) -> cython.void:
+    stretch.reached[plane] = either(stretch.reached[plane], positions)
+    stretch.is_reached[plane] = 1
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _open_positions(stretch: pointer[Stretch], ply: cython.int) -> cython.void:
+    """Before a role's first ply nothing has won, no exit has lost, and any exit may be due."""
+    memset(stretch.own.next_exit, ply, stretch.planes)
+    if ply & 1 == DEFENDER:
+        memset(stretch.own.open.bytes, 0, stretch.planes * stretch.own.open.width)
+    sets = stretch.own.open if ply & 1 == ATTACKER else stretch.holds
+    attacker: cython.int = stretch.colour if ply & 1 == ATTACKER else 1 - stretch.colour
+    for plane in range(stretch.planes):
+        node = stretch.nodes + plane
+        store_set(sets, plane, node, attacker, quiet_in(node, attacker))
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def _take_back_moves(
+    stretch: pointer[Stretch], plane: uint32_t, closed: Plane, ply: cython.int
+) -> cython.void:
+    """Reach each position with a move to the opponent's newly closed ones."""
+    node = stretch.nodes + plane
+    if ply & 1 == DEFENDER:
+        toggle_in_set(stretch.holds, plane, node, 1 - stretch.colour, closed)
+    _reach(stretch, plane, queen_moves(stretch.colour, closed, node.empty))
+    edges = declare(Edges)
+    find_edges(stretch, plane, address(edges))
+    while edges.left:
+        edge = next_edge(address(edges))
+        _reach(stretch, edge.plane, both(closed, UNBLOCKED[stretch.colour][edge.crossing]))
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _tell_twins(
+    stretch: pointer[Stretch], plane: uint32_t, closed: Plane, ply: cython.int
+) -> cython.void:
+    """Do the same for each other plane of the backdrop that is a mirror image of this one."""
+    side = stretch.side
+    number = backdrop_number(stretch, plane)
+    backdrop = stretch.backdrops + number
+    first: uint32_t = number * side.lineups
+    placement = declare(Placement)
+    place_lineup(address(placement), side, backdrop, plane - first)
+    twins = declare(uint32_t[8])
+    twins[0] = plane
+    for symmetry in range(1, 8):
+        twin: uint32_t = plane
+        if backdrop.symmetries >> symmetry & 1:
+            twin = first + rank_pieces(address(placement), side.colour, symmetry, backdrop.free)
+        twins[symmetry] = twin
+        is_new: cython.bint = True
+        for earlier in range(symmetry):
+            is_new &= twins[earlier] != twin
+        if is_new:
+            _take_back_moves(stretch, twin, before_symmetry(closed, inverse_of(symmetry)), ply)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _read_news(stretch: pointer[Stretch], ply: cython.int) -> cython.void:
+    count = _list_marked(stretch, stretch.own.has_news, 1)
+    for number in range(count):
+        later = stretch.listed[min(number + AHEAD, count - 1)]
+        prefetch(stretch.nodes + later)
+        prefetch(sets_from(stretch.own.news, later).bytes)
+        plane = stretch.listed[number]
+        stretch.own.has_news[plane] = 0
+        closed = load_set(stretch.own.news, plane, stretch.nodes + plane, 1 - stretch.colour)
+        _take_back_moves(stretch, plane, closed, ply)
+        if stretch.backdrops[backdrop_number(stretch, plane)].symmetries != 1:
+            _tell_twins(stretch, plane, closed, ply)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _take_due_exits(stretch: pointer[Stretch], ply: cython.int) -> cython.int:
+    """Reach the positions whose best exit wins, or loses, on this ply. Return the last ply due."""
+    last_ply: cython.int = 0
+    count = _list_marked(stretch, stretch.own.next_exit, ply)
+    for number in range(count):
+        prefetch(stretch.nodes + stretch.listed[min(number + 2 * AHEAD, count - 1)])
+        later = stretch.listed[min(number + AHEAD, count - 1)]
+        prefetch(stretch.values + stretch.nodes[later].offset)
+        plane = stretch.listed[number]
+        node = stretch.nodes + plane
+        quiet = quiet_in(node, stretch.colour)
+        due = with_value(stretch.values + node.offset, address(quiet), ply)
+        next_ply = take_value(stretch.values + node.offset, node.size, ply)
+        stretch.own.next_exit[plane] = next_ply
+        last_ply = max(last_ply, next_ply)
+        if ply & 1 == DEFENDER:
+            toggle_in_set(stretch.own.open, plane, node, stretch.colour, due)
+        _reach(stretch, plane, due)
+    return last_ply
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def _keep(stretch: pointer[Stretch], kept: uint32_t, plane: uint32_t, positions: Plane) -> uint32_t:
+    """Narrow what a plane has reached. It stays listed unless nothing is left."""
+    stretch.reached[plane] = positions
+    stretch.listed[kept] = plane
+    return kept + (not is_empty(positions))
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _keep_open(stretch: pointer[Stretch]) -> uint32_t:
+    count = _list_marked(stretch, stretch.is_reached, 1)
+    kept: uint32_t = 0
+    for number in range(count):
+        later = stretch.listed[min(number + 2 * AHEAD, count - 1)]
+        prefetch(stretch.nodes + later)
+        prefetch(sets_from(stretch.own.open, later).bytes)
+        plane = stretch.listed[number]
+        stretch.is_reached[plane] = 0
+        still_open = load_set(stretch.own.open, plane, stretch.nodes + plane, stretch.colour)
+        kept = _keep(stretch, kept, plane, both(stretch.reached[plane], still_open))
+    return kept
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def _can_hold(stretch: pointer[Stretch], plane: uint32_t) -> Plane:
+    """Positions with a move to one that the attacker has not won."""
+    colour, node = stretch.colour, stretch.nodes + plane
+    found = queen_moves(colour, load_set(stretch.holds, plane, node, 1 - colour), node.empty)
+    edges = declare(Edges)
+    find_edges(stretch, plane, address(edges))
+    while edges.left:
+        edge = next_edge(address(edges))
+        holds = load_set(stretch.holds, edge.plane, stretch.nodes + edge.plane, 1 - colour)
+        found = either(found, both(holds, UNBLOCKED[colour][edge.crossing]))
     return found
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _offer_wins(half: pointer[SliceSide], plane: uint64_t, positions: Plane) -> cython.void:
-    wins = both(positions, half.sets[plane].open)
-    half.winning[plane] = either(half.winning[plane], wins)
-    half.woken[1][plane] |= not is_empty(wins)
+def _keep_defenceless(stretch: pointer[Stretch], count: uint32_t) -> uint32_t:
+    kept: uint32_t = 0
+    for number in range(count):
+        plane = stretch.listed[number]
+        lost = without(stretch.reached[plane], _can_hold(stretch, plane))
+        kept = _keep(stretch, kept, plane, lost)
+    return kept
 
 
+@inline
 @cfunc
 @nogil
 @exceptval(check=False)
-def _offer_wins_to_predecessors(
-    half: pointer[SliceSide], side: cython.int, plane: uint64_t, lost: Plane
+def _send_news(
+    opponent: pointer[Role], node: pointer[Node], colour: cython.int, closed: Plane
 ) -> cython.void:
-    """Take back each move of `side` that leads to the lost positions."""
-    node = half.nodes + plane
-    _offer_wins(half, plane, queen_moves(side, lost, node.empty))
-    for edge in range(node.first_edge, node.first_edge + node.edges):
-        route: uint64_t = half.edge_routes[edge]
-        before = both(lost, UNBLOCKED[side][route >> 3])
-        if route & 7:
-            before = before_symmetry(before, inverse_of(route & 7))
-        _offer_wins(half, half.edge_targets[edge], before)
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _wake_predecessors(half: pointer[SliceSide], plane: uint64_t) -> cython.void:
-    """A win has taken a way of holding from them."""
-    targets = half.edge_targets + half.nodes[plane].first_edge
-    woken = half.woken[0]
-    woken[plane] = 1
-    for edge in range(half.nodes[plane].edges):
-        woken[targets[edge]] = 1
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _exits_due(
-    slice: pointer[Slice], half: pointer[SliceSide], plane: uint64_t, ply: cython.int
-) -> Plane:
-    """Open positions whose best exit wins, or loses, on this very ply."""
-    node: pointer[Node] = half.nodes + plane
-    next_ply = next_value(node.values, node.size, ply)
-    half.next_exit[ply & 1][plane] = next_ply
-    slice.last_ply = max(slice.last_ply, next_ply)
-    return with_value(node.values, address(node.quiet), ply)
+    """Tell the counterpart, in its own terms: it may be a mirror image, or of the other colour."""
+    seen_as: cython.int = 1 - opponent.side.colour
+    image = declare(Node)
+    image.empty = image_of(node.symmetry, node.empty)
+    image.safe[seen_as] = image_of(node.symmetry, node.safe[colour])
+    if opponent.side.backdrop_lookup:
+        closed = before_symmetry(closed, inverse_of(node.symmetry))
+    if seen_as != colour:
+        closed = swap_queens(closed)
+    store_set(opponent.news, node.counterpart, address(image), seen_as, closed)
+    opponent.has_news[node.counterpart] = 1
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
 def _close(
-    slice: pointer[Slice],
-    half: pointer[SliceSide],
-    plane: uint64_t,
-    positions: Plane,
-    ply: cython.int,
-) -> cython.void:
-    half.sets[plane].open = without(half.sets[plane].open, positions)
-    set_values(half.nodes[plane].values, address(half.nodes[plane].quiet), positions, ply)
-    slice.last_ply = max(slice.last_ply, ply + 1)
+    stretch: pointer[Stretch], count: uint32_t, opponent: pointer[Role], ply: cython.int
+) -> uint64_t:
+    """Give the listed planes' reached positions their result, and count them."""
+    positions: uint64_t = 0
+    for number in range(count):
+        later = stretch.nodes + stretch.listed[min(number + AHEAD, count - 1)]
+        prefetch(stretch.values + later.offset)
+        prefetch(sets_from(opponent.news, later.counterpart).bytes)
+        prefetch(opponent.has_news + later.counterpart)
+        plane = stretch.listed[number]
+        node, closed = stretch.nodes + plane, stretch.reached[plane]
+        stretch.reached[plane] = no_positions()
+        quiet = quiet_in(node, stretch.colour)
+        set_values(stretch.values + node.offset, address(quiet), closed, ply)
+        toggle_in_set(stretch.own.open, plane, node, stretch.colour, closed)
+        _send_news(opponent, node, stretch.colour, closed)
+        positions += size_of(closed)
+    return positions
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _close_wins(
-    slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int
-) -> cython.void:
-    """An open position wins if it has a move to a lost one, or its exit wins on this ply."""
-    half = address(slice.sides[side])
-    sets = half.sets + plane
-    wins = both(half.winning[plane], sets.open)
-    if half.next_exit[1][plane] == ply:
-        wins = either(wins, _exits_due(slice, half, plane, ply))
-    if not is_empty(wins):
-        sets.doomed = without(sets.doomed, wins)
-        _close(slice, half, plane, wins, ply)
-        _wake_predecessors(address(slice.sides[1 - side]), plane)
+def _stretch_of(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) -> Stretch:
+    role, side = slice.roles + (slice.ply & 1), slice.side
+    first: uint64_t = number * side.stretch_planes
+    one: uint64_t = 1
+    return Stretch(
+        side=side,
+        colour=side.colour,
+        planes=min(side.stretch_planes, side.planes - first),
+        per_lineups=(one << 40) // side.lineups + 1,
+        backdrops=side.backdrops + first // side.lineups,
+        nodes=side.nodes + first,
+        values=side.values + side.stretch_starts[number],
+        own=Role(
+            side,
+            sets_from(role.open, first),
+            sets_from(role.news, first),
+            role.has_news + first,
+            role.next_exit + first,
+        ),
+        holds=sets_from(slice.holds, first),
+        reached=desk.reached,
+        is_reached=desk.is_reached,
+        listed=desk.listed,
+    )
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _close_losses(
-    slice: pointer[Slice], side: cython.int, plane: uint64_t, ply: cython.int
-) -> cython.void:
-    """An open position loses if every exit and every other move has lost by now."""
-    half = address(slice.sides[side])
-    sets = half.sets + plane
-    if half.next_exit[0][plane] == ply:
-        sets.doomed = either(sets.doomed, _exits_due(slice, half, plane, ply))
-    at_risk = both(sets.open, sets.doomed)
-    if is_empty(at_risk):
-        return
-    lost = without(at_risk, _can_hold(slice, side, plane))
-    if not is_empty(lost):
-        _close(slice, half, plane, lost, ply)
-        _offer_wins_to_predecessors(address(slice.sides[1 - side]), 1 - side, plane, lost)
+def sweep_stretch(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) -> uint64_t:
+    """Close the positions whose distance is this ply, and count them.
 
-
-@cfunc
-@nogil
-@exceptval(-1)
-def _sweep(slice: pointer[Slice], side: cython.int, ply: cython.int) -> cython.int:
-    """Visit the planes that a successor has woken, or that have an exit due."""
-    woken = slice.sides[side].woken[ply & 1]
-    next_exit = slice.sides[side].next_exit[ply & 1]
-    for run in range((slice.size + 31) // 32):
-        if flag_is_set(slice.stop):
-            raise StoppedError
-        first: uint64_t = 32 * run
-        planes: uint32_t = matching_bytes(woken + first, 1) | matching_bytes(next_exit + first, ply)
-        memset(woken + first, 0, 32)
-        while planes:
-            if ply & 1:
-                _close_wins(slice, side, first + lowest_bit(planes), ply)
-            else:
-                _close_losses(slice, side, first + lowest_bit(planes), ply)
-            planes &= planes - 1
-    return 0
-
-
-@cfunc
-@nogil
-@exceptval(-1)
-def run_plies(slice: pointer[Slice]) -> cython.int:
-    """Close positions in the order of their distance. What stays open is drawn."""
-    ply: cython.int = 2
-    slice.last_ply = 3
-    while ply <= slice.last_ply:
-        if ply > LONGEST + 1:
-            raise OverflowError("a win takes more than 254 plies")
-        for side in range(2):
-            _sweep(slice, side, ply)
-        ply += 1
-    for side in range(2):
-        half = address(slice.sides[side])
-        for plane in range(slice.size):
-            if not is_empty(half.sets[plane].open):
-                _close(slice, half, plane, half.sets[plane].open, 0)
-    return 0
+    One wins if it has a move to a position that has just lost, or its exit wins now. It loses if
+    its last way of holding, be that a move or an exit, has just gone.
+    """
+    ply, stretch = slice.ply, _stretch_of(slice, desk, number)
+    if ply <= 3:
+        _open_positions(address(stretch), ply)
+    _read_news(address(stretch), ply)
+    last_due = _take_due_exits(address(stretch), ply)
+    count = _keep_open(address(stretch))
+    if ply & 1 == DEFENDER:
+        count = _keep_defenceless(address(stretch), count)
+    desk.last_ply = max(desk.last_ply, last_due, ply + 1 if count else 0)
+    return _close(address(stretch), count, slice.roles + (~ply & 1), ply)

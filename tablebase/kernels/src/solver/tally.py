@@ -1,66 +1,80 @@
-"""Count a solved slice's real positions by distance, and note a longest win."""
+"""Count solved positions by distance, and find a longest win."""
 
 import cython
-from cython import address, cfunc, exceptval, nogil, pointer
-from cython.cimports.bits import bit_count, lowest_bit
+from cython import address, cast, cfunc, declare, exceptval, nogil, pointer
+from cython.cimports.bits import lowest_bit
 from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.string import memchr
 from cython.cimports.planes import Plane, with_value, without, word_of
-from cython.cimports.structs import Node, Slice, Tally
+from cython.cimports.solver_structs import Slice
+from cython.cimports.structs import Cursor
 
 if not cython.compiled:
-    from ..board.quiet import possible_positions
+    from ..board.quiet import attacked_by, possible_positions, quiet_positions
+    from ..table.index import seek
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _with_distance(node: pointer[Node], plies: cython.int) -> Plane:
-    if plies == 1:
-        return without(possible_positions(node.empty), node.quiet)
-    return with_value(node.values, address(node.quiet), plies)
+def total_of(sizes: pointer[uint8_t], count: uint64_t) -> uint64_t:
+    total: uint64_t = 0
+    for number in range(count):
+        total += sizes[number]
+    return total
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _note_win(
-    slice: pointer[Slice], side: cython.int, plies: cython.int, tally: pointer[Tally]
+def tally_values(
+    slice: pointer[Slice],
+    colour: cython.int,
+    first: uint64_t,
+    count: uint64_t,
+    values: pointer[uint8_t],
+    counts: pointer[uint64_t],
 ) -> cython.void:
-    tally.longest_win = plies
-    for plane in range(slice.size):
-        found = _with_distance(slice.sides[side].nodes + plane, plies)
-        for rank in range(4):
-            if word_of(found, rank):
-                tally.longest_placement = slice.first + plane
-                tally.longest_queens = 64 * rank + lowest_bit(word_of(found, rank))
-                return
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _count_anchor(
-    first: pointer[Node], planes: uint64_t, images: uint64_t, tally: pointer[Tally]
-) -> cython.void:
-    values: pointer[uint8_t] = first.values
-    quiet: uint64_t = first[planes - 1].values + first[planes - 1].size - values
-    empty: uint64_t = bit_count(first.empty)
-    tally.histogram[1] += images * (planes * empty * (empty - 1) - quiet)
-    for number in range(quiet):
-        tally.histogram[values[number]] += images
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def tally_slice(slice: pointer[Slice], side: cython.int, tally: pointer[Tally]) -> cython.void:
     """A stored position counts as many times as its anchor has images."""
-    per_anchor = slice.numbering.per_anchor
-    for number in range(slice.size // per_anchor):
-        images = slice.numbering.images[slice.first // per_anchor + number]
-        _count_anchor(slice.sides[side].nodes + number * per_anchor, per_anchor, images, tally)
-    longest: cython.int = 255
-    while longest > tally.longest_win and not tally.histogram[longest]:
-        longest -= 2
-    if longest > tally.longest_win:
-        _note_win(slice, side, longest, tally)
+    numbering = slice.numbering
+    empty: uint64_t = 16
+    for piece in range(8):
+        empty -= numbering.counts[piece]
+    while count:
+        planes: uint64_t = min(count, numbering.per_anchor - first % numbering.per_anchor)
+        images: uint64_t = numbering.images[first // numbering.per_anchor]
+        quiet = total_of(slice.outputs[colour].plane_sizes + first - slice.batch_first, planes)
+        counts[1] += images * (planes * empty * (empty - 1) - quiet)
+        for group in range(quiet // 4):
+            for lane in range(4):
+                counts[256 * lane + values[4 * group + lane]] += images
+        for number in range(quiet - quiet % 4, quiet):
+            counts[values[number]] += images
+        values, first, count = values + quiet, first + planes, count - planes
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def first_with_distance(
+    slice: pointer[Slice], colour: cython.int, plies: cython.int, count: uint64_t
+) -> uint64_t:
+    """Return 256 * the placement + the queens of the batch's first position with that distance."""
+    output = slice.outputs + colour
+    found = cast(pointer[uint8_t], memchr(output.values, plies, output.size))
+    values = output.values
+    cursor = declare(Cursor)
+    for place in range(count):
+        if not found or values + output.plane_sizes[place] > found:
+            seek(slice.numbering, address(cursor), slice.batch_first + place)
+            safe = cursor.empty & ~attacked_by(colour, address(cursor.placement), cursor.empty)
+            quiet = quiet_positions(colour, cursor.empty, safe)
+            positions: Plane = without(possible_positions(cursor.empty), quiet)
+            if found:
+                positions = with_value(values, address(quiet), plies)
+            for rank in range(4):
+                if word_of(positions, rank):
+                    queens: uint64_t = 64 * rank + lowest_bit(word_of(positions, rank))
+                    return 256 * (slice.batch_first + place) + queens
+        values += output.plane_sizes[place]
+    return 0

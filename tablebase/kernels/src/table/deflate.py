@@ -143,11 +143,11 @@ def _write_header(writer: pointer[BitWriter], lengths: pointer[uint8_t]) -> cyth
     _add_bits(writer, 0, 4)  # the one distance has no code
 
 
-def deflate_chunk(chunk: bytes) -> bytes:
+def deflate_chunk(chunk: cython.const[uint8_t][::1]) -> bytes:
     """Return the bare block, without zlib's header and checksum."""
     if chunk is None or len(chunk) != CHUNK:
         raise ValueError("only whole chunks are compressed")
-    values = cast(pointer[uint8_t], cast(cython.p_char, chunk))
+    values = cast(pointer[uint8_t], address(chunk[0]))
     output = declare(uint8_t[2 * 16384])
     codes = declare(uint32_t[257])
     lengths = declare(uint8_t[513])

@@ -37,6 +37,10 @@ class Exits:
                         link = self._link(values, swapped, 1 - mover, counts)
                         self.links.to[mover][captured][promoted] = link
 
+    def release(self) -> None:
+        """Let go of the tables, which frees those that nothing else holds."""
+        self.in_use = None
+
     @cfunc
     def _link(
         self, values: SideValues, swapped: cython.bint, side: cython.int, counts: list[int]

@@ -82,52 +82,6 @@ cdef struct Link:
 cdef struct Links:
     Link to[2][NOTHING + 1][NOTHING + 1]
 
-# The quiet positions of a plane while it is being solved:
-#   open, not doomed   an exit still holds or wins
-#   open, doomed       every exit has lost by now
-#   closed, doomed     lost
-#   closed, not doomed won, like every position that is not quiet
-cdef struct Sets:
-    Plane open
-    Plane doomed
-
-cdef struct Node:
-    Plane quiet
-    uint8_t *values
-    uint64_t first_edge
-    uint16_t empty
-    uint8_t edges
-    uint8_t size
-
-# One side to move of the slice that is being solved.
-cdef struct SliceSide:
-    Sets *sets
-    Plane *winning  # positions with a move to a lost one
-    Node *nodes
-    uint8_t *next_exit[2]  # the next even and odd ply on which a plane has an exit due, or 0
-    uint8_t *woken[2]  # 1 if a successor has changed in time for the next even or odd ply
-    uint32_t *edge_targets
-    uint8_t *edge_routes  # 8 * crossing + symmetry
-    uint64_t edge_count
-    uint8_t *next_values  # where the next plane's values go
-    uint8_t *plane_sizes
-
-cdef struct Slice:
-    Numbering *numbering
-    Links *links
-    const uint8_t *stop
-    uint64_t first
-    uint64_t size
-    int last_ply  # the latest ply for which a visit is planned
-    SliceSide sides[2]
-
-# What the positions of one side to move add up to.
-cdef struct Tally:
-    uint64_t histogram[256]
-    int longest_win
-    uint64_t longest_placement
-    int longest_queens
-
 # Bits on their way into a deflate stream, lowest first.
 cdef struct BitWriter:
     uint8_t *next

@@ -1,0 +1,78 @@
+"""The threads and the memory that a build's tables share. The kernels release the GIL."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Budget:
+    """Bytes of memory that work reserves before it starts."""
+
+    def __init__(self, size: int) -> None:
+        self._left = size
+        self._lock = threading.Lock()
+
+    def take(self, size: int) -> bool:
+        with self._lock:
+            fits = size <= self._left
+            if fits:
+                self._left -= size
+            return fits
+
+    def give_back(self, size: int) -> None:
+        with self._lock:
+            self._left += size
+
+
+class Crew(ThreadPoolExecutor):
+    """`jobs` threads, which solve batches and, when they have none, help with the large ones."""
+
+    def __init__(self, jobs: int, memory: int) -> None:
+        super().__init__(jobs)
+        self.jobs = jobs
+        self.budget = Budget(memory)
+        # One more than there are threads, so that none waits while a result is being written.
+        self.at_once = jobs + 1 if jobs > 1 else 1
+
+    def side_by_side(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], memory: int
+    ) -> Iterator[Result]:
+        """Yield the results in order. The caller has memory for one task; each further one asks."""
+        waiting = deque(tasks)
+        started: deque[Future[Result]] = deque()
+        while waiting or started:
+            while waiting and (
+                not started or (len(started) < self.at_once and self.budget.take(memory))
+            ):
+                started.append(self.submit(work, waiting.popleft()))
+            yield started.popleft().result()
+            if started:
+                self.budget.give_back(memory)
+
+    def share(self, work: Callable[[], None], most_threads: int) -> None:
+        """Run `work` here, and also on the threads that are idle before it returns."""
+        helpers = [self.submit(work) for _ in range(min(most_threads, self.jobs) - 1)]
+        try:
+            work()
+        finally:
+            joined = [helper for helper in helpers if not helper.cancel()]
+            wait(joined)
+        for helper in joined:
+            helper.result()
+
+    def share_map(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        """Like `map`, but it never waits for threads that are busy with something else."""
+        waiting = iter(enumerate(tasks))
+        results: dict[int, Result] = {}
+
+        def take_tasks() -> None:
+            for number, task in waiting:
+                results[number] = work(task)
+
+        self.share(take_tasks, len(tasks))
+        return [results[number] for number in range(len(tasks))]

@@ -1,0 +1,100 @@
+"""The solver's memory. It comes from NumPy, which asks for huge pages."""
+
+import cython
+import numpy as np
+from cython import address, cast, cclass, cfunc, final, pointer, sizeof
+from cython.cimports.bits import PAWN
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.planes import Plane
+from cython.cimports.solver_structs import STRETCH, Backdrop, Desk, Node, Sets, Slice, SliceSide
+from cython.cimports.structs import SLACK, Numbering
+
+if not cython.compiled:
+    from .edges import count_hubs, link_lineups
+    from .numbering import choose_backdrops, ways_to_stand
+    from .steps import pieces_in
+
+
+@cfunc
+def new_buffer(keep: list[object], size: uint64_t, zeroed: cython.bint = False) -> cython.p_void:
+    """It starts on a cache line, and lives as long as `keep` holds it."""
+    array = np.empty(size + 2 * SLACK, np.uint8)
+    if zeroed:
+        array.fill(0)
+    view: uint8_t[::1] = array
+    skipped: cython.size_t = -cast(cython.size_t, address(view[0])) % 64
+    keep.append(array[skipped : skipped + size])
+    return address(view[skipped])
+
+
+@cfunc
+def number_planes(
+    side: pointer[SliceSide], numbering: pointer[Numbering], keep: list[object]
+) -> cython.void:
+    """Work out a side's backdrops and lineups, which are alike in all slices."""
+    own, theirs = numbering.counts + 4 * side.colour, numbering.counts + 4 * (1 - side.colour)
+    free: cython.int = 16 - own[PAWN] - theirs[PAWN]
+    ranks: uint64_t = ways_to_stand(theirs, free)
+    side.slice_backdrops = ranks
+    if not numbering.has_pawns:
+        side.backdrop_lookup = cast(pointer[uint32_t], new_buffer(keep, 4 * ranks, True))
+        side.backdrop_ranks = cast(pointer[uint32_t], new_buffer(keep, 4 * ranks))
+        with cython.nogil:
+            choose_backdrops(side, theirs, ranks)
+    free -= theirs[0] + theirs[1] + theirs[2]
+    hubs: uint64_t = 0
+    for kind in range(PAWN):
+        hubs += count_hubs(own, kind, free)
+        for _ in range(own[kind]):
+            side.kinds[side.movers] = kind
+            side.movers += 1
+    side.lineups = ways_to_stand(own, free)
+    side.stretch_planes = side.lineups * max(1, STRETCH // side.lineups)
+    side.hubs = cast(pointer[uint32_t], new_buffer(keep, 4 * side.lineups * side.movers))
+    side.neighbours = cast(pointer[uint32_t], new_buffer(keep, 4 * hubs * free))
+    with cython.nogil:
+        link_lineups(side, own, free)
+
+
+@cfunc
+def equip_side(
+    side: pointer[SliceSide], slices: uint64_t, values: uint64_t, keep: list[object]
+) -> cython.void:
+    backdrops: uint64_t = slices * side.slice_backdrops
+    side.planes = backdrops * side.lineups
+    stretches = pieces_in(side.planes, side.stretch_planes)
+    side.backdrops = cast(pointer[Backdrop], new_buffer(keep, backdrops * sizeof(Backdrop)))
+    side.nodes = cast(pointer[Node], new_buffer(keep, side.planes * sizeof(Node)))
+    side.values = cast(pointer[uint8_t], new_buffer(keep, values + stretches * SLACK))
+    side.stretch_starts = cast(pointer[uint64_t], new_buffer(keep, 8 * stretches))
+
+
+@cfunc
+def _new_sets(planes: uint64_t, width: cython.int, keep: list[object]) -> Sets:
+    return Sets(cast(pointer[uint8_t], new_buffer(keep, planes * width)), width)
+
+
+@cfunc
+def equip_roles(slice: pointer[Slice], width: cython.int, keep: list[object]) -> cython.void:
+    planes: uint64_t = max(slice.sides[0].planes, slice.sides[1].planes)
+    slice.holds = _new_sets(planes, width, keep)
+    for parity in range(2):
+        role = slice.roles + parity
+        role.open, role.news = _new_sets(planes, width, keep), _new_sets(planes, width, keep)
+        role.has_news = cast(pointer[uint8_t], new_buffer(keep, planes, True))
+        role.next_exit = cast(pointer[uint8_t], new_buffer(keep, planes))
+
+
+@final
+@cclass
+class Worker:
+    """Owns one thread's desk."""
+
+    desk: Desk
+    buffers: list[object]
+
+    def __cinit__(self, planes: uint64_t) -> None:
+        self.buffers = keep = []
+        self.desk.reached = cast(pointer[Plane], new_buffer(keep, planes * sizeof(Plane), True))
+        self.desk.is_reached = cast(pointer[uint8_t], new_buffer(keep, planes, True))
+        self.desk.listed = cast(pointer[uint32_t], new_buffer(keep, 4 * planes))
