@@ -64,12 +64,12 @@ OPERATION Plane queen_on(int side, unsigned squares) {
   return side ? black_queen_on(squares) : white_queen_on(squares);
 }
 
-/* Steps off the board fall out of the plane, except the black queen's sideways ones. */
+/* The black queen's sideways steps off the board come round again, and the white one's other ones. */
 OPERATION Words step_queen(int side, Words words, int files, int ranks) {
   int squares = 4 * ranks + files;
   if (side) return (Words)(squares > 0 ? (Lanes)words << squares : (Lanes)words >> -squares);
-  if (ranks > 0) words = (Words){0, words[0], words[1], words[2]};
-  if (ranks < 0) words = (Words){words[1], words[2], words[3], 0};
+  if (ranks > 0) words = (Words){words[3], words[0], words[1], words[2]};
+  if (ranks < 0) words = (Words){words[1], words[2], words[3], words[0]};
   return files >= 0 ? words << 16 * files : words >> -16 * files;
 }
 
@@ -82,7 +82,9 @@ OPERATION Words slide(int side, Words from, Words open_squares, int files, int r
 OPERATION Words slides(int side, Words from, unsigned empty, int files) {
   unsigned no_wrap = !side || !files ? 0xFFFF : files > 0 ? 0xEEEE : 0x7777;
   Words open_squares = queen_on(side, empty & no_wrap).words;
-  Words reached = slide(side, from, open_squares, files, 1) | slide(side, from, open_squares, files, -1);
+  Words upward = open_squares & (Words){-side, -1, -1, -1};
+  Words downward = open_squares & (Words){-1, -1, -1, -side};
+  Words reached = slide(side, from, upward, files, 1) | slide(side, from, downward, files, -1);
   if (files) reached |= slide(side, from, open_squares, files, 0);
   return reached;
 }

@@ -1,19 +1,18 @@
 """Edges: the moves of rooks, bishops and knights to empty squares, which stay in the backdrop.
 
-They are derived, not stored. Lifting one piece from a lineup leaves a hub, whose row names the
-lineup for each place that the piece could be put down on; all backdrops share these rows. Such a
-move can be taken back, so the edges also lead to the predecessors.
+Lifting one piece from a lineup leaves a hub, whose row names the lineup for each place that the
+piece could be put down on. All backdrops share these rows, so a crowded slice can derive its edges
+whenever it needs them. Such a move can be taken back, so the edges also lead to the predecessors.
 """
 
 import cython
 from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
-from cython.cimports.bits import ALL_SQUARES, PAWN, Squares, lowest_bit
+from cython.cimports.bits import ALL_SQUARES, PAWN, Squares, bit_count, lowest_bit
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.planes import PlanePairs, queen_on
 from cython.cimports.solver_structs import (
-    Edge,
-    Edges,
-    RoutesByHalf,
+    Backdrop,
+    RoutesByMover,
     RoutesByPiece,
     SliceSide,
     Stretch,
@@ -24,8 +23,7 @@ if not cython.compiled:
     from ..board.geometry import BETWEEN, REACH, only
     from .numbering import place_ranked, rank_pieces, ways_to_stand
 
-ROUTES = declare(RoutesByPiece)  # a piece's moves on an empty board
-OPEN_ROUTES = declare(RoutesByHalf)  # those that nothing is in the way of, as bits
+PIECE_ROUTES = declare(RoutesByPiece)
 UNBLOCKED = declare(PlanePairs)  # by side and crossing: its queen is not in the way
 
 
@@ -74,36 +72,54 @@ def backdrop_number(stretch: pointer[Stretch], plane: uint32_t) -> uint32_t:
     return plane * stretch.per_lineups >> 40
 
 
-@inline
 @cfunc
 @nogil
 @exceptval(check=False)
-def find_edges(stretch: pointer[Stretch], plane: uint32_t, edges: pointer[Edges]) -> cython.void:
-    side = stretch.side
-    number = backdrop_number(stretch, plane)
-    backdrop = stretch.backdrops + number
-    occupied: Squares = ALL_SQUARES ^ stretch.nodes[plane].empty
-    edges.first, edges.place_of, edges.left = number * side.lineups, backdrop.place_of, 0
-    hubs = side.hubs + (plane - edges.first) * side.movers
+def list_edges(
+    side: pointer[SliceSide],
+    backdrop: pointer[Backdrop],
+    first: uint32_t,
+    lineup: uint32_t,
+    empty: Squares,
+    edges: pointer[uint32_t],
+) -> cython.void:
+    """Write their count, then 32 * plane + crossing for each. `first` is the backdrop's plane."""
+    rows = declare(cython.p_uint[6])
+    routes = declare(RoutesByMover)
+    occupied: cython.size_t = ALL_SQUARES ^ empty
+    hubs = side.hubs + lineup * side.movers
+    moves: uint64_t = 0  # eight bits for each mover, so that one loop serves them all
     for mover in range(side.movers):
-        kind = side.kinds[mover]
-        origin: cython.int = backdrop.square_at >> 4 * (hubs[mover] & 15) & 15
-        edges.rows[mover] = side.neighbours + (hubs[mover] >> 4)
-        edges.routes[mover] = ROUTES[kind][origin]
-        routes: uint64_t = OPEN_ROUTES[kind][origin][0][occupied & 255]
-        edges.left |= (routes & OPEN_ROUTES[kind][origin][1][occupied >> 8]) << 8 * mover
+        origin: cython.size_t = backdrop.square_at >> 4 * (hubs[mover] & 15) & 15
+        piece = PIECE_ROUTES[side.kinds[mover]] + origin
+        rows[mover], routes[mover] = side.neighbours + (hubs[mover] >> 4), piece.routes
+        open_routes: uint64_t = piece.open[0][occupied & 255] & piece.open[1][occupied >> 8]
+        moves |= open_routes << 8 * mover
+    edges[0] = bit_count(moves)
+    place_of = backdrop.place_of
+    while moves:
+        move: cython.size_t = lowest_bit(moves)
+        moves &= moves - 1
+        route = routes[move >> 3] + (move & 7)
+        edges += 1
+        target = first + rows[move >> 3][place_of >> route.target_shift & 15]
+        edges[0] = 32 * target + route.crossing
 
 
 @inline
 @cfunc
 @nogil
 @exceptval(check=False)
-def next_edge(edges: pointer[Edges]) -> Edge:
-    move: cython.size_t = lowest_bit(edges.left)
-    edges.left &= edges.left - 1
-    route = edges.routes[move >> 3] + (move & 7)
-    lineup = edges.rows[move >> 3][edges.place_of >> route.target_shift & 15]
-    return Edge(edges.first + lineup, route.crossing)
+def edges_of(
+    stretch: pointer[Stretch], plane: cython.size_t, scratch: pointer[uint32_t]
+) -> pointer[uint32_t]:
+    if stretch.edges:
+        return stretch.edges + plane * stretch.edge_row
+    number = backdrop_number(stretch, plane)
+    first: uint32_t = number * stretch.side.lineups
+    empty = stretch.nodes[plane].empty
+    list_edges(stretch.side, stretch.backdrops + number, first, plane - first, empty, scratch)
+    return scratch
 
 
 @cfunc
@@ -117,13 +133,13 @@ def _derive_routes() -> cython.void:
             for number, target in enumerate([t for t in range(16) if reach >> t & 1]):
                 crossed: Squares = BETWEEN[origin][target]
                 crossing: cython.int = crossings.setdefault(crossed, len(crossings))
-                ROUTES[kind][origin][number].target_shift = 4 * target
-                ROUTES[kind][origin][number].crossing = crossing
+                PIECE_ROUTES[kind][origin].routes[number].target_shift = 4 * target
+                PIECE_ROUTES[kind][origin].routes[number].crossing = crossing
                 for half in range(2):
                     UNBLOCKED[half][crossing] = queen_on(half, ALL_SQUARES ^ crossed)
                     for occupied in range(256):
                         if not (crossed | only(target)) >> 8 * half & occupied:
-                            OPEN_ROUTES[kind][origin][half][occupied] |= 1 << number
+                            PIECE_ROUTES[kind][origin].open[half][occupied] |= 1 << number
 
 
 _derive_routes()

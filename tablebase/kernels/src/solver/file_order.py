@@ -5,7 +5,7 @@ Exits are folded in this order too, since it reads the other tables nearly front
 
 import cython
 from cython import address, cfunc, declare, exceptval, nogil, pointer
-from cython.cimports.bits import Squares, lowest_bit, prefetch
+from cython.cimports.bits import BLACK, Squares, lowest_bit, prefetch
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planes import Plane, size_of, word_of
@@ -41,12 +41,13 @@ def measure_planes(slice: pointer[Slice], first: uint64_t, count: uint64_t) -> c
 @nogil
 @exceptval(check=False)
 def _plane_at(
-    slice: pointer[Slice], colour: cython.int, cursor: pointer[Cursor], first_anchor: uint64_t
+    slice: pointer[Slice], colour: cython.int, cursor: pointer[Cursor], number: uint64_t
 ) -> Location:
-    slice_number: uint64_t = cursor.anchor - first_anchor if slice.numbering.has_pawns else 0
-    location = locate_plane(slice, colour, address(cursor.placement), slice_number)
-    prefetch(slice.sides[colour].nodes + location.number)
-    return location
+    """With pawns, the file's order is that of Black's planes."""
+    if not slice.numbering.has_pawns:
+        return locate_plane(slice, colour, address(cursor.placement), 0)
+    plane: uint64_t = number - slice.first
+    return Location(plane if colour == BLACK else slice.sides[BLACK].nodes[plane].counterpart, 0, 0)
 
 
 @cfunc
@@ -72,7 +73,7 @@ def _has_earlier_twin(
 @nogil
 @exceptval(-1)
 def _fill_placement(
-    slice: pointer[Slice], cursor: pointer[Cursor], number: uint64_t, first_anchor: uint64_t
+    slice: pointer[Slice], cursor: pointer[Cursor], number: uint64_t
 ) -> cython.int:
     placement = address(cursor.placement)
     scores = declare(uint8_t[256])
@@ -83,7 +84,8 @@ def _fill_placement(
         side = slice.sides[colour]
         size = slice.outputs[colour].plane_sizes[number - slice.batch_first]
         if size and side.colour == colour:
-            location = _plane_at(slice, colour, cursor, first_anchor)
+            location = _plane_at(slice, colour, cursor, number)
+            prefetch(side.nodes + location.number)
             safe: Squares = cursor.empty & ~attacked[colour]
             defended = attacked[1 - colour]
             fold_exits(scores, slice.links, colour, placement, cursor.empty, safe, defended)
@@ -97,12 +99,11 @@ def _fill_placement(
 @exceptval(-1)
 def fill_planes(slice: pointer[Slice], first: uint64_t, count: uint64_t) -> cython.int:
     """Give each quiet position the distance of its best exit."""
-    first_anchor: uint64_t = slice.first // slice.numbering.per_anchor
     cursor = declare(Cursor)
     seek(slice.numbering, address(cursor), first)
     for number in range(first, first + count):
         if not _has_earlier_twin(slice, address(cursor), number):
-            _fill_placement(slice, address(cursor), number, first_anchor)
+            _fill_placement(slice, address(cursor), number)
         advance(slice.numbering, address(cursor))
     return 0
 
@@ -153,7 +154,6 @@ def collect_values(
 ) -> cython.void:
     """Copy the results out. A block's planes are all asked for before the first is read."""
     side = slice.sides[colour]
-    first_anchor: uint64_t = slice.first // slice.numbering.per_anchor
     locations = declare(Location[64])
     values = declare(cython.p_uchar[64])
     cursor = declare(Cursor)
@@ -162,8 +162,11 @@ def collect_values(
         planes: cython.int = min(count, BLOCK)
         count -= planes
         for plane in range(planes):
-            locations[plane] = _plane_at(slice, colour, address(cursor), first_anchor)
-            advance(slice.numbering, address(cursor))
+            locations[plane] = _plane_at(slice, colour, address(cursor), first + plane)
+            prefetch(side.nodes + locations[plane].number)
+            if not slice.numbering.has_pawns:
+                advance(slice.numbering, address(cursor))
+        first += planes
         for plane in range(planes):
             values[plane] = values_of(side, locations[plane].number)
             prefetch(values[plane])

@@ -15,6 +15,7 @@ from cython.cimports.structs import SLACK, Placement
 
 if not cython.compiled:
     from ..board.quiet import attacked_by
+    from .edges import list_edges
     from .numbering import locate_plane, place_lineup, place_ranked
     from .sets import quiet_in
 
@@ -70,9 +71,8 @@ def _describe_plane(
     if backdrop.symmetries != 1 and locate_plane(slice, side.colour, placement, 0).number != plane:
         node.safe[side.colour] = 0
     node.size = size_of(quiet_in(node, side.colour))
-    if node.size:
-        counterpart = locate_plane(slice, 1 - side.colour, placement, slice_number)
-        node.counterpart, node.symmetry = counterpart.number, counterpart.symmetry
+    counterpart = locate_plane(slice, 1 - side.colour, placement, slice_number)
+    node.counterpart, node.symmetry = counterpart.number, counterpart.symmetry
 
 
 @cfunc
@@ -90,6 +90,10 @@ def describe_stretch(
         for lineup in range(side.lineups):
             _describe_plane(slice, side, number, lineup, address(placement))
             node = side.nodes + number * side.lineups + lineup
+            if side.edges:
+                edges = side.edges + (number * side.lineups + lineup) * side.edge_row
+                backdrop = side.backdrops + number
+                list_edges(side, backdrop, number * side.lineups - first, lineup, node.empty, edges)
             node.offset = size
             size += node.size
     # The slack keeps one thread's wide stores out of another's values.

@@ -241,7 +241,7 @@ class Solver:
             if slice.sides[colour].colour == colour:
                 most: uint64_t = min(total, at_once * MOST_QUIET)
                 slices = at_once // slice.numbering.per_slice
-                equip_side(slice.sides[colour], slices, most, self.buffers)
+                equip_side(slice.sides[colour], slices, most, self.pack, self.buffers)
         fullest = max(map(np.max, sizes)) if self.pack else 256
         width = 4 if fullest <= 32 else 8 if fullest < 64 else sizeof(Plane)
         equip_roles(slice, width, self.induction_buffers)

@@ -7,6 +7,8 @@ from structs cimport Links, Numbering
 
 cdef enum:
     MOST_MOVERS = 6  # rooks, bishops and knights of one side
+    MOST_EDGES = 36
+    AHEAD = 8  # planes between asking for memory and using it
     STRETCH = 2048  # about as many planes as are swept together; at least one backdrop's
     PART = 4096  # placements that one thread takes at a time, in the file's order
 
@@ -42,6 +44,8 @@ cdef struct SliceSide:
     uint32_t *backdrop_ranks  # the other way; both are NULL where pawns rule out symmetry
     uint64_t stretch_planes
     uint64_t planes
+    uint32_t *edges  # a row for each plane, or NULL if they are derived anew each time
+    uint32_t edge_row
     Backdrop *backdrops
     Node *nodes
     uint8_t *values
@@ -108,6 +112,9 @@ cdef struct Stretch:
     int colour
     uint32_t planes
     uint64_t per_lineups  # 2**40 / lineups, which saves a division
+    uint32_t *edges
+    uint32_t edge_row
+    Plane *unblocked
     Backdrop *backdrops
     Node *nodes
     uint8_t *values
@@ -121,18 +128,12 @@ cdef struct Route:
     uint8_t target_shift  # 4 * the target
     uint8_t crossing
 
-cdef struct Edge:
-    uint32_t plane
-    uint32_t crossing
+# The moves of one kind of piece from one square.
+cdef struct Routes:
+    Route routes[8]
+    uint8_t open[2][256]  # by half of the board and what stands in it: those that it allows
 
-# The edges of one plane that are still to be followed.
-cdef struct Edges:
-    uint64_t left  # eight bits for each mover
-    uint64_t place_of
-    uint32_t first  # plane of the backdrop
-    uint32_t *rows[MOST_MOVERS]
-    Route *routes[MOST_MOVERS]
-
-ctypedef Route RoutesByPiece[3][16][8]  # kind, origin
-ctypedef uint8_t RoutesByHalf[3][16][2][256]  # kind, origin, half of the board, what stands in it
+ctypedef Routes RoutesByPiece[3][16]  # kind, origin
+ctypedef Route *RoutesByMover[MOST_MOVERS]
+ctypedef uint32_t EdgeRow[1 + MOST_EDGES]
 ctypedef uint16_t Binomials[17][5]

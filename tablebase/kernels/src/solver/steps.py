@@ -21,7 +21,7 @@ if not cython.compiled:
     from .nodes import describe_stretch
     from .sweeps import sweep_stretch
     from .tally import tally_values
-    from .watch import COLLECT_SHARE, FILL_SHARE, SWEEP_SHARE, report
+    from .watch import COLLECT_SHARE, FILL_SHARE, report, sweep_share
 
 # Neighbouring stretches send their news to the same cache lines, so a task takes a run of them.
 MOST_TASKS = declare(uint64_t, 256)
@@ -56,15 +56,14 @@ def plan_step(slice: pointer[Slice], step: Step) -> cython.void:
 @nogil
 @exceptval(-1)
 def _do_stretches(slice: pointer[Slice], desk: pointer[Desk], task: uint64_t) -> cython.int:
-    side, stretches = slice.side, _stretches_in(slice.side)
+    stretches = _stretches_in(slice.side)
+    work: cython.double = sweep_share(slice) * slice.size / stretches if slice.step == SWEEP else 0
     for stretch in range(stretches * task // slice.tasks, stretches * (task + 1) // slice.tasks):
-        if slice.step == DESCRIBE:
-            describe_stretch(slice, side, stretch)
-            report(slice, 0)
+        if slice.step == SWEEP:
+            sweep_stretch(slice, desk, stretch)
         else:
-            values: uint64_t = slice.sides[0].values_used
-            values += slice.sides[1].values_used if slice.sides[1] != slice.sides[0] else 0
-            report(slice, SWEEP_SHARE * slice.size * sweep_stretch(slice, desk, stretch) / values)
+            describe_stretch(slice, slice.side, stretch)
+        report(slice, work)
     return 0
 
 

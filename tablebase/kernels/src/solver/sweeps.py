@@ -30,10 +30,11 @@ from cython.cimports.planes import (
     without,
 )
 from cython.cimports.solver_structs import (
+    AHEAD,
     ATTACKER,
     DEFENDER,
     Desk,
-    Edges,
+    EdgeRow,
     Node,
     Role,
     Slice,
@@ -43,29 +44,30 @@ from cython.cimports.structs import Placement
 
 if not cython.compiled:
     from ..board.symmetry import image_of, inverse_of
-    from .edges import UNBLOCKED, backdrop_number, find_edges, next_edge
+    from .edges import UNBLOCKED, backdrop_number, edges_of
     from .numbering import place_lineup, rank_pieces
     from .sets import load_set, quiet_in, sets_from, store_set, toggle_in_set
 
-AHEAD = declare(cython.int, 8)  # planes between asking for memory and using it
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _list_marked(stretch: pointer[Stretch], marks: pointer[uint8_t], mark: cython.int) -> uint32_t:
+def _list_marked(stretch: pointer[Stretch], marks: pointer[uint8_t], mark: cython.int) -> cython.size_t:
     """List the planes with that mark, and count them."""
     listed: pointer[uint32_t] = stretch.listed
-    whole: uint32_t = stretch.planes // 32
-    for run in range(whole):
-        found: uint32_t = matching_bytes(marks + 32 * run, mark)
+    planes: cython.size_t = stretch.planes
+    for run in range(planes // 64):
+        found: uint64_t = matching_bytes(marks + 64 * run + 32, mark)
+        found = found << 32 | matching_bytes(marks + 64 * run, mark)
         while found:
-            listed[0] = 32 * run + lowest_bit(found)
+            listed[0] = 64 * run + lowest_bit(found)
             listed += 1
             found &= found - 1
-    for plane in range(32 * whole, stretch.planes):
+    for plane in range(planes - planes % 64, planes):
         listed[0] = plane
         listed += marks[plane] == mark
+    memset(listed, 0, 2 * AHEAD * cython.sizeof(uint32_t))  # for those who look ahead
     return listed - stretch.listed
 
 
@@ -73,7 +75,7 @@ def _list_marked(stretch: pointer[Stretch], marks: pointer[uint8_t], mark: cytho
 @cfunc
 @nogil
 @exceptval(check=False)
-def _reach(stretch: pointer[Stretch], plane: uint32_t, positions: Plane) -> cython.void:
+def _reach(stretch: pointer[Stretch], plane: cython.size_t, positions: Plane) -> cython.void:
     stretch.reached[plane] = either(stretch.reached[plane], positions)
     stretch.is_reached[plane] = 1
 
@@ -98,25 +100,27 @@ def _open_positions(stretch: pointer[Stretch], ply: cython.int) -> cython.void:
 @nogil
 @exceptval(check=False)
 def _take_back_moves(
-    stretch: pointer[Stretch], plane: uint32_t, closed: Plane, ply: cython.int
+    stretch: pointer[Stretch], plane: cython.size_t, closed: Plane, ply: cython.int
 ) -> cython.void:
     """Reach each position with a move to the opponent's newly closed ones."""
     node = stretch.nodes + plane
     if ply & 1 == DEFENDER:
         toggle_in_set(stretch.holds, plane, node, 1 - stretch.colour, closed)
     _reach(stretch, plane, queen_moves(stretch.colour, closed, node.empty))
-    edges = declare(Edges)
-    find_edges(stretch, plane, address(edges))
-    while edges.left:
-        edge = next_edge(address(edges))
-        _reach(stretch, edge.plane, both(closed, UNBLOCKED[stretch.colour][edge.crossing]))
+    scratch = declare(EdgeRow)
+    edges = edges_of(stretch, plane, scratch)
+    reached, is_reached, unblocked = stretch.reached, stretch.is_reached, stretch.unblocked
+    for edge in edges[1 : 1 + edges[0]]:
+        before = both(closed, unblocked[edge & 31])
+        reached[edge >> 5] = either(reached[edge >> 5], before)
+        is_reached[edge >> 5] = 1
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
 def _tell_twins(
-    stretch: pointer[Stretch], plane: uint32_t, closed: Plane, ply: cython.int
+    stretch: pointer[Stretch], plane: cython.size_t, closed: Plane, ply: cython.int
 ) -> cython.void:
     """Do the same for each other plane of the backdrop that is a mirror image of this one."""
     side = stretch.side
@@ -145,9 +149,10 @@ def _tell_twins(
 def _read_news(stretch: pointer[Stretch], ply: cython.int) -> cython.void:
     count = _list_marked(stretch, stretch.own.has_news, 1)
     for number in range(count):
-        later = stretch.listed[min(number + AHEAD, count - 1)]
+        later = stretch.listed[number + AHEAD]
         prefetch(stretch.nodes + later)
         prefetch(sets_from(stretch.own.news, later).bytes)
+        prefetch(stretch.edges + later * stretch.edge_row)
         plane = stretch.listed[number]
         stretch.own.has_news[plane] = 0
         closed = load_set(stretch.own.news, plane, stretch.nodes + plane, 1 - stretch.colour)
@@ -164,8 +169,8 @@ def _take_due_exits(stretch: pointer[Stretch], ply: cython.int) -> cython.int:
     last_ply: cython.int = 0
     count = _list_marked(stretch, stretch.own.next_exit, ply)
     for number in range(count):
-        prefetch(stretch.nodes + stretch.listed[min(number + 2 * AHEAD, count - 1)])
-        later = stretch.listed[min(number + AHEAD, count - 1)]
+        prefetch(stretch.nodes + stretch.listed[number + 2 * AHEAD])
+        later = stretch.listed[number + AHEAD]
         prefetch(stretch.values + stretch.nodes[later].offset)
         plane = stretch.listed[number]
         node = stretch.nodes + plane
@@ -184,7 +189,7 @@ def _take_due_exits(stretch: pointer[Stretch], ply: cython.int) -> cython.int:
 @cfunc
 @nogil
 @exceptval(check=False)
-def _keep(stretch: pointer[Stretch], kept: uint32_t, plane: uint32_t, positions: Plane) -> uint32_t:
+def _keep(stretch: pointer[Stretch], kept: cython.size_t, plane: cython.size_t, positions: Plane) -> cython.size_t:
     """Narrow what a plane has reached. It stays listed unless nothing is left."""
     stretch.reached[plane] = positions
     stretch.listed[kept] = plane
@@ -194,15 +199,16 @@ def _keep(stretch: pointer[Stretch], kept: uint32_t, plane: uint32_t, positions:
 @cfunc
 @nogil
 @exceptval(check=False)
-def _keep_open(stretch: pointer[Stretch]) -> uint32_t:
+def _keep_open(stretch: pointer[Stretch]) -> cython.size_t:
     count = _list_marked(stretch, stretch.is_reached, 1)
-    kept: uint32_t = 0
+    if count:
+        memset(stretch.is_reached, 0, stretch.planes)
+    kept: cython.size_t = 0
     for number in range(count):
-        later = stretch.listed[min(number + 2 * AHEAD, count - 1)]
+        later = stretch.listed[number + 2 * AHEAD]
         prefetch(stretch.nodes + later)
         prefetch(sets_from(stretch.own.open, later).bytes)
         plane = stretch.listed[number]
-        stretch.is_reached[plane] = 0
         still_open = load_set(stretch.own.open, plane, stretch.nodes + plane, stretch.colour)
         kept = _keep(stretch, kept, plane, both(stretch.reached[plane], still_open))
     return kept
@@ -212,25 +218,25 @@ def _keep_open(stretch: pointer[Stretch]) -> uint32_t:
 @cfunc
 @nogil
 @exceptval(check=False)
-def _can_hold(stretch: pointer[Stretch], plane: uint32_t) -> Plane:
+def _can_hold(stretch: pointer[Stretch], plane: cython.size_t) -> Plane:
     """Positions with a move to one that the attacker has not won."""
     colour, node = stretch.colour, stretch.nodes + plane
     found = queen_moves(colour, load_set(stretch.holds, plane, node, 1 - colour), node.empty)
-    edges = declare(Edges)
-    find_edges(stretch, plane, address(edges))
-    while edges.left:
-        edge = next_edge(address(edges))
-        holds = load_set(stretch.holds, edge.plane, stretch.nodes + edge.plane, 1 - colour)
-        found = either(found, both(holds, UNBLOCKED[colour][edge.crossing]))
+    scratch = declare(EdgeRow)
+    edges = edges_of(stretch, plane, scratch)
+    for edge in edges[1 : 1 + edges[0]]:
+        holds = load_set(stretch.holds, edge >> 5, stretch.nodes + (edge >> 5), 1 - colour)
+        found = either(found, both(holds, stretch.unblocked[edge & 31]))
     return found
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _keep_defenceless(stretch: pointer[Stretch], count: uint32_t) -> uint32_t:
-    kept: uint32_t = 0
+def _keep_defenceless(stretch: pointer[Stretch], count: cython.size_t) -> cython.size_t:
+    kept: cython.size_t = 0
     for number in range(count):
+        prefetch(stretch.edges + stretch.listed[number + AHEAD] * stretch.edge_row)
         plane = stretch.listed[number]
         lost = without(stretch.reached[plane], _can_hold(stretch, plane))
         kept = _keep(stretch, kept, plane, lost)
@@ -261,12 +267,11 @@ def _send_news(
 @nogil
 @exceptval(check=False)
 def _close(
-    stretch: pointer[Stretch], count: uint32_t, opponent: pointer[Role], ply: cython.int
-) -> uint64_t:
-    """Give the listed planes' reached positions their result, and count them."""
-    positions: uint64_t = 0
+    stretch: pointer[Stretch], count: cython.size_t, opponent: pointer[Role], ply: cython.int
+) -> cython.void:
+    """Give the listed planes' reached positions their result."""
     for number in range(count):
-        later = stretch.nodes + stretch.listed[min(number + AHEAD, count - 1)]
+        later = stretch.nodes + stretch.listed[number + AHEAD]
         prefetch(stretch.values + later.offset)
         prefetch(sets_from(opponent.news, later.counterpart).bytes)
         prefetch(opponent.has_news + later.counterpart)
@@ -277,8 +282,6 @@ def _close(
         set_values(stretch.values + node.offset, address(quiet), closed, ply)
         toggle_in_set(stretch.own.open, plane, node, stretch.colour, closed)
         _send_news(opponent, node, stretch.colour, closed)
-        positions += size_of(closed)
-    return positions
 
 
 @cfunc
@@ -293,6 +296,9 @@ def _stretch_of(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) ->
         colour=side.colour,
         planes=min(side.stretch_planes, side.planes - first),
         per_lineups=(one << 40) // side.lineups + 1,
+        edges=side.edges + first * side.edge_row,
+        edge_row=side.edge_row,
+        unblocked=address(UNBLOCKED[side.colour][0]),
         backdrops=side.backdrops + first // side.lineups,
         nodes=side.nodes + first,
         values=side.values + side.stretch_starts[number],
@@ -313,8 +319,8 @@ def _stretch_of(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) ->
 @cfunc
 @nogil
 @exceptval(check=False)
-def sweep_stretch(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) -> uint64_t:
-    """Close the positions whose distance is this ply, and count them.
+def sweep_stretch(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) -> cython.void:
+    """Close the positions whose distance is this ply.
 
     One wins if it has a move to a position that has just lost, or its exit wins now. It loses if
     its last way of holding, be that a move or an exit, has just gone.
@@ -328,4 +334,4 @@ def sweep_stretch(slice: pointer[Slice], desk: pointer[Desk], number: uint64_t) 
     if ply & 1 == DEFENDER:
         count = _keep_defenceless(address(stretch), count)
     desk.last_ply = max(desk.last_ply, last_due, ply + 1 if count else 0)
-    return _close(address(stretch), count, slice.roles + (~ply & 1), ply)
+    _close(address(stretch), count, slice.roles + (~ply & 1), ply)

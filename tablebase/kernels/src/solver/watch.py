@@ -3,6 +3,7 @@
 import cython
 from cython import address, cclass, cfunc, declare, exceptval, final, nogil, pointer
 from cython.cimports.bits import add_atomically, flag_is_set, raise_flag, read_atomically
+from cython.cimports.libc.math import pow
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.solver_structs import Signals, Slice
 
@@ -30,7 +31,7 @@ class Watch:
 
     @property
     def placements_done(self) -> float:
-        """Includes parts of placements. Draws never close, so it ends a little short."""
+        """An estimate, which counts work on a placement as a part of one, and ends short."""
         return read_atomically(address(self.signals.work_done)) / 100.0
 
 
@@ -44,3 +45,12 @@ def report(slice: pointer[Slice], work: cython.double) -> cython.int:
     if flag_is_set(address(slice.signals.stop)):
         raise StoppedError
     return 0
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def sweep_share(slice: pointer[Slice]) -> cython.double:
+    """Each ply takes about a tenth of what is left of one colour's induction."""
+    colours: cython.int = 1 if slice.sides[0] == slice.sides[1] else 2
+    return SWEEP_SHARE / colours * 0.1 * pow(0.9, slice.ply - 2)

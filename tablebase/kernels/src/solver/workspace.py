@@ -6,13 +6,15 @@ from cython import address, cast, cclass, cfunc, final, pointer, sizeof
 from cython.cimports.bits import PAWN
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.planes import Plane
-from cython.cimports.solver_structs import STRETCH, Backdrop, Desk, Node, Sets, Slice, SliceSide
+from cython.cimports.solver_structs import AHEAD, STRETCH, Backdrop, Desk, Node, Sets, Slice, SliceSide
 from cython.cimports.structs import SLACK, Numbering
 
 if not cython.compiled:
     from .edges import count_hubs, link_lineups
     from .numbering import choose_backdrops, ways_to_stand
     from .steps import pieces_in
+
+MOST_MOVES = (6, 5, 4)  # of a rook, a bishop and a knight
 
 
 @cfunc
@@ -58,7 +60,7 @@ def number_planes(
 
 @cfunc
 def equip_side(
-    side: pointer[SliceSide], slices: uint64_t, values: uint64_t, keep: list[object]
+    side: pointer[SliceSide], slices: uint64_t, values: uint64_t, is_packed: cython.bint, keep: list[object]
 ) -> cython.void:
     backdrops: uint64_t = slices * side.slice_backdrops
     side.planes = backdrops * side.lineups
@@ -66,6 +68,9 @@ def equip_side(
     side.backdrops = cast(pointer[Backdrop], new_buffer(keep, backdrops * sizeof(Backdrop)))
     side.nodes = cast(pointer[Node], new_buffer(keep, side.planes * sizeof(Node)))
     side.values = cast(pointer[uint8_t], new_buffer(keep, values + stretches * SLACK))
+    if not is_packed:
+        side.edge_row = 1 + sum([MOST_MOVES[kind] for kind in side.kinds[: side.movers]])
+        side.edges = cast(pointer[uint32_t], new_buffer(keep, 4 * side.planes * side.edge_row))
     side.stretch_starts = cast(pointer[uint64_t], new_buffer(keep, 8 * stretches))
 
 
@@ -97,4 +102,4 @@ class Worker:
         self.buffers = keep = []
         self.desk.reached = cast(pointer[Plane], new_buffer(keep, planes * sizeof(Plane), True))
         self.desk.is_reached = cast(pointer[uint8_t], new_buffer(keep, planes, True))
-        self.desk.listed = cast(pointer[uint32_t], new_buffer(keep, 4 * planes))
+        self.desk.listed = cast(pointer[uint32_t], new_buffer(keep, 4 * (planes + 2 * AHEAD)))
