@@ -6,7 +6,14 @@ import click
 from tablebase.store.folder import find_folder
 from tablebase.wording import counted, format_duration, format_size
 
-from .shared import jobs_option, materials_argument, pieces_option, print_columns, tables_option
+from .shared import (
+    jobs_option,
+    materials_argument,
+    pieces_option,
+    print_columns,
+    tables_of_problem_option,
+    tables_option,
+)
 
 if TYPE_CHECKING:
     from tablebase.builder.plan import Plan
@@ -16,17 +23,21 @@ if TYPE_CHECKING:
 @click.command("build", short_help="Solve materials and store their tables.")
 @materials_argument
 @pieces_option
+@tables_of_problem_option
 @jobs_option
 @click.option(
     "--memory", metavar="SIZE", help="Stay under this, such as 8G.  [default: 3/4 of what is free]"
 )
 @click.option("--dry-run", is_flag=True, help="Print what the build would take, and stop.")
 @click.option("--repair", is_flag=True, help="Check the folder's tables and replace damaged ones.")
-@click.option("--scheduler", metavar="ADDRESS", help="Build on this Dask cluster.")
+@click.option(
+    "--scheduler", "--scheduler-file", metavar="ADDRESS|FILE", help="Build on this Dask cluster."
+)
 @tables_option
 def command(
     materials: tuple[str, ...],
     pieces: int | None,
+    problem: int | None,
     jobs: int | None,
     memory: str | None,
     dry_run: bool,
@@ -43,12 +54,13 @@ def command(
     from tablebase.system.machine import core_count
 
     if dry_run:
-        plan, _ = plan_build(materials, pieces, find_folder(tables), repair)
+        plan, _ = plan_build(materials, pieces, problem, find_folder(tables), repair)
         _print_plan(plan, jobs or core_count(), memory_limit(memory))
         return
     report = build(
         materials,
         pieces=pieces,
+        problem=problem,
         folder=tables,
         jobs=jobs,
         memory=memory,

@@ -5,6 +5,7 @@ from itertools import groupby
 import click
 
 from tablebase.game.material import tables_up_to
+from tablebase.game.problems import PROBLEM_NAMES, problem_tables
 from tablebase.store.folder import build_command, built_tables, find_folder, table_path
 from tablebase.wording import format_size
 
@@ -37,6 +38,12 @@ def command(tables: str | None) -> None:
         )
     print()
     print_columns(rows, ">>>>")
+    print()
+    for problem, name in PROBLEM_NAMES.items():
+        needed = problem_tables(problem)
+        built = sum(table in sizes for table in needed)
+        state = "complete, so every game is a lookup" if built == len(needed) else "incomplete"
+        print(f"Problem {problem} ({name}): {built:,} of {len(needed):,} tables; {state}")
     for pieces, group in groups:
         if len(group) < possible[pieces]:
             names = " ".join(map(str, group[:_MOST_NAMED]))

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from tablebase.errors import MissingTableError
-from tablebase.game.material import MAX_PIECES, Material, parse_materials, tables_up_to
+from tablebase.game.material import MAX_PIECES, Material, parse_materials
+from tablebase.game.problems import PROBLEM_NAMES, tables_chosen
 from tablebase.store.advice import missing_tables
 from tablebase.store.folder import build_command, built_tables
 
@@ -42,6 +43,11 @@ def problem_option(meaning: str, default: int | None = None) -> Callable[[Comman
     )
 
 
+tables_of_problem_option = problem_option(
+    "The tables that part I (no pawns) or part II can reach; --pieces cuts them short."
+)
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
     choice = click.Choice(formats, case_sensitive=False)
     return click.option(
@@ -65,16 +71,23 @@ def seconds_option(default: float, meaning: str) -> Callable[[Command], Command]
     )
 
 
-def chosen_materials(folder: Path, names: Sequence[str], pieces: int | None) -> list[Material]:
-    """Return the named materials, and those of up to `pieces`; with neither, all that are built."""
+def chosen_materials(
+    folder: Path, names: Sequence[str], pieces: int | None, problem: int | None = None
+) -> list[Material]:
+    """Return the named materials and those that the options choose; else all that are built."""
     named, built = parse_materials(" ".join(names)), built_tables(folder)
-    tables = tables_up_to(pieces) if pieces else [] if named else built
+    tables = tables_chosen(problem, pieces) or ([] if named else built)
     if not named and not tables:
         raise MissingTableError(f"{folder} has no tables. Run {build_command(folder)}.")
     if absent := set(tables) - set(built):
+        scope, options = "", []
+        if problem:
+            scope, options = f" of {PROBLEM_NAMES[problem]}", ["--problem", problem]
+        if pieces:
+            scope, options = f"{scope} of up to {pieces} pieces", [*options, "--pieces", pieces]
         raise MissingTableError(
-            f"{folder} lacks {len(absent):,} of the {len(tables):,} tables of up to {pieces} "
-            f"pieces. Run {build_command(folder, '--pieces', pieces)}."
+            f"{folder} lacks {len(absent):,} of the {len(tables):,} tables{scope}. "
+            f"Run {build_command(folder, *options)}."
         )
     if absent_named := [material for material in named if material.table() not in built]:
         raise missing_tables(folder, absent_named)

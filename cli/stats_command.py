@@ -17,6 +17,7 @@ from .shared import (
     pieces_option,
     print_columns,
     print_json,
+    tables_of_problem_option,
     tables_option,
 )
 
@@ -29,6 +30,7 @@ _BAR_WIDTH = 36
 @click.command("stats", short_help="Show the distribution of win lengths.")
 @materials_argument
 @pieces_option
+@tables_of_problem_option
 @click.option(
     "--by",
     type=click.Choice(["pieces", "material"]),
@@ -44,6 +46,7 @@ _BAR_WIDTH = 36
 def command(
     materials: tuple[str, ...],
     pieces: int | None,
+    problem: int | None,
     by: str,
     style: str,
     plot: Path | None,
@@ -60,7 +63,9 @@ def command(
     if plot and plot.suffix.lower() not in {".png", ".svg", ".pdf"}:
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     folder = find_folder(tables)
-    stats = MaterialStats(TableCache(folder, 0), chosen_materials(folder, materials, pieces))
+    stats = MaterialStats(
+        TableCache(folder, 0), chosen_materials(folder, materials, pieces, problem)
+    )
     title, series = _series(stats)
     if plot:
         from tablebase.plot import plot_win_lengths

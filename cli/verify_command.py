@@ -6,18 +6,27 @@ from tablebase.errors import TablebaseError
 from tablebase.store.folder import find_folder
 from tablebase.wording import counted, format_duration
 
-from .shared import chosen_materials, jobs_option, materials_argument, pieces_option, tables_option
+from .shared import (
+    chosen_materials,
+    jobs_option,
+    materials_argument,
+    pieces_option,
+    tables_of_problem_option,
+    tables_option,
+)
 
 
 @click.command("verify", short_help="Prove that tables are sound.")
 @materials_argument
 @pieces_option
+@tables_of_problem_option
 @click.option("--quick", is_flag=True, help="Check the checksums and a sample of the values.")
 @jobs_option
 @tables_option
 def command(
     materials: tuple[str, ...],
     pieces: int | None,
+    problem: int | None,
     quick: bool,
     jobs: int | None,
     tables: str | None,
@@ -31,7 +40,9 @@ def command(
     from tablebase.verify import verify_tables
 
     began, folder = time.perf_counter(), find_folder(tables)
-    chosen = list(dict.fromkeys(m.table() for m in chosen_materials(folder, materials, pieces)))
+    chosen = list(
+        dict.fromkeys(m.table() for m in chosen_materials(folder, materials, pieces, problem))
+    )
     problems = verify_tables(folder, chosen, quick=quick, jobs=jobs or core_count(), progress=True)
     if problems:
         print("\n".join(problems.values()))

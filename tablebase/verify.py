@@ -23,6 +23,7 @@ from .kernels.dispatch import kernels
 from .kernels.encoding import side_of
 from .kernels.layout import layout_of, split
 from .store.cache import TableCache
+from .store.exits import link_exits
 from .store.folder import build_command
 from .store.reader import TableFile
 from .system.headroom import share_one_heap_if_limited
@@ -111,7 +112,7 @@ class _Check:
             self._unchecked[table] = str(error)
 
     def _audit(self, table: Material, step: range) -> None:
-        exits = self._cache.exits(table, self._cache.sides(table))
+        exits = link_exits(table, self._cache, self._cache.sides(table))
         for turn in (WHITE, BLACK):
             side = side_of(turn)
             histogram, fault = kernels.audit_placements(exits, side, step.start, len(step))

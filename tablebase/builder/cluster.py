@@ -1,118 +1,60 @@
-"""Run a plan on a Dask cluster whose workers share the folder. This needs the extra `cluster`."""
+"""Run a plan on a Dask cluster whose workers share the folder. This needs the extra `cluster`.
+
+A table is submitted once all that it needs is built, for the workers that can hold it. Workers
+come and go, so one that finds itself too small hands the table back.
+"""
 
 import logging
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from graphlib import TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client, KilledWorker, as_completed
-from distributed.comm import CommClosedError
+from distributed import KilledWorker
 
 from ..errors import BuildError
 from ..game.material import Material
 from ..store.atomic_file import partial_path
-from ..store.cache import TableCache
-from ..store.costs import BASE_MEMORY
-from ..store.folder import table_path
 from ..wording import format_size
+from .cluster_connection import connected
+from .cluster_worker import PACKAGE, TooSmallError, build_on_worker, can_hold, least_limit
 from .plan import Plan
-from .table import build_table
 
-_PACKAGE = "queen-tablebase"
-_CACHE_BYTES = 128 * 2**20
-_CONNECT_SECONDS = 10
-_WORKER_SECONDS = 30
+_SECONDS_BETWEEN_POLLS = 0.5
+_LARGER_WORKER_SECONDS = 60
+_LOG = logging.getLogger("tablebase")
 
 
-def build_on_cluster(plan: Plan, address: str, advance: Callable[[float], object]) -> None:
-    with (
-        _without_client_log(),
-        _connected(address) as client,
-        _token_in(plan.folder.absolute()) as token,
-    ):
-        _check_workers(client, plan, token)
-        urgency, release = plan.urgency(), version(_PACKAGE)
-        tasks: dict[Material, Any] = {}
-        for table in plan.costs:
-            tasks[table] = client.submit(
-                _build_on_worker,
-                str(table),
-                token,
-                release,
-                [tasks[needed] for needed in plan.waits_for[table]],
-                key=f"{table}-{token.name.split('.')[2]}",
-                priority=round(1000 * urgency[table]),
-            )
-        tables = {task.key: table for table, task in tasks.items()}
-        for task in as_completed(tasks.values(), loop=client.loop):
-            # Not `result()`, which would call on a worker that may have died since.
-            if task.cancelled():
-                raise _lost(address)
-            if task.status == "error":
-                raise _failure(task.exception(), tables[task.key])
-            advance(plan.costs[tables[task.key]].seconds)
-
-
-def _lost(address: str) -> BuildError:
-    return BuildError(f"lost the scheduler at {address}; run the build again")
-
-
-def _failure(error: BaseException, table: Material) -> BaseException:
-    if isinstance(error, KilledWorker):
-        return BuildError(f"each worker that tried {table}, or a table that it needs, has died")
-    return error
-
-
-def _build_on_worker(name: str, token: Path, release: str, _dependencies: list[None]) -> None:
-    folder, table = token.parent, Material(*name.split("v"))
-    # A worker may have joined since the checks at the start.
-    if version(_PACKAGE) != release or not token.exists():
-        raise BuildError(f"a worker that joined late runs another version, or cannot see {folder}")
-    # Dask runs a finished task again when the worker that held its result dies.
-    if not table_path(folder, table).exists():
-        build_table(table, TableCache(folder, _CACHE_BYTES), bytearray(1))
-
-
-@contextmanager
-def _without_client_log() -> Iterator[None]:
-    """Dask logs whole tracebacks for what our errors say in one line."""
-    logger = logging.getLogger("distributed.client")
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
-        yield
-    finally:
-        logger.disabled = was_disabled
-
-
-@contextmanager
-def _connected(address: str) -> Iterator[Any]:
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise BuildError(
-            f"no Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
-        ) from None
-    with client:
+def build_on_cluster(plan: Plan, scheduler: object, advance: Callable[[float], object]) -> None:
+    with connected(scheduler) as client, _token_in(plan.folder.absolute()) as token:
+        workers, tasks = _Workers(client, token), _Tasks(client, token, plan)
+        graph = TopologicalSorter(plan.waits_for)
+        graph.prepare()
+        ready: list[Material] = []
         try:
-            _wait_for_a_worker(client, address)
-            yield client
-        except CommClosedError:
-            raise _lost(address) from None
-
-
-def _wait_for_a_worker(client: Any, address: str) -> None:
-    try:
-        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-    except TimeoutError:
-        raise BuildError(f"the scheduler has no workers. Run `dask worker {address}`.") from None
+            while graph.is_active():
+                workers.poll()
+                ready += graph.get_ready()
+                ready = [table for table in ready if not tasks.submit(table, workers)]
+                workers.wait_for_larger(ready, is_idle=not tasks.running)
+                for table, is_built in tasks.finished(workers):
+                    if is_built:
+                        graph.done(table)
+                        advance(plan.costs[table].seconds)
+                    else:
+                        ready.append(table)
+        finally:
+            tasks.running.clear()  # Dask drops a task that nobody holds
 
 
 @contextmanager
 def _token_in(folder: Path) -> Iterator[Path]:
-    """A file by which a worker shows that it sees this very folder, not one of the same name."""
+    """A file by which a worker knows that it sees this very folder, and that the build goes on."""
     token = partial_path(folder, "cluster")
     token.touch()
     try:
@@ -121,26 +63,130 @@ def _token_in(folder: Path) -> Iterator[Path]:
         token.unlink(missing_ok=True)
 
 
-def _check_workers(client: Any, plan: Plan, token: Path) -> None:
-    """Ask with the standard library alone, which also a worker without this package has."""
-    releases = client.run(version, _PACKAGE, on_error="return")
-    sees = client.run(os.path.exists, str(token), on_error="return")
-    writes = client.run(os.access, str(token.parent), os.W_OK, on_error="return")
-    need = plan.costs[plan.largest].memory + _CACHE_BYTES
-    for worker, facts in client.scheduler_info(n_workers=-1)["workers"].items():
-        release = releases.get(worker, version(_PACKAGE))
-        if release != version(_PACKAGE):
-            has = f"runs {_PACKAGE} {release}" if isinstance(release, str) else f"lacks {_PACKAGE}"
-            raise BuildError(f"the worker {worker} {has}; install {version(_PACKAGE)} there")
-        if sees.get(worker, True) is not True or writes.get(worker, True) is not True:
-            raise BuildError(
-                f"the worker {worker} cannot see or write to {token.parent}; every worker needs "
-                "that folder under the same path"
+class _Workers:
+    """Who is in the cluster now."""
+
+    def __init__(self, client: Any, token: Path) -> None:
+        self._client, self._token = client, token
+        self._address = client.scheduler.address
+        self.limits: dict[str, int | None] = {}
+        self._polled = float("-inf")
+        self._had_some = True
+        self._too_small_since: float | None = None
+
+    def lost(self) -> BuildError:
+        return BuildError(f"lost the scheduler at {self._address}; run the build again")
+
+    def poll(self, at_once: bool = False) -> None:
+        if not at_once and time.monotonic() < self._polled + _SECONDS_BETWEEN_POLLS:
+            return
+        if self._client.status != "running":
+            raise self.lost()
+        try:
+            found = self._client.sync(self._client.scheduler.identity, n_workers=-1)["workers"]
+            if new := list(found.keys() - self.limits.keys()):
+                self._check(new)
+        except OSError:
+            raise self.lost() from None
+        self.limits = {worker: facts["memory_limit"] for worker, facts in found.items()}
+        self._polled = time.monotonic()
+        if self._had_some and not found:
+            _LOG.warning(
+                "The scheduler has no workers; waiting for some. `dask worker %s` starts one.",
+                self._address,
             )
-        at_most = BASE_MEMORY + facts["nthreads"] * need
-        if facts["memory_limit"] and at_most > facts["memory_limit"]:
+        self._had_some = bool(found)
+
+    def _check(self, workers: list[str]) -> None:
+        """Ask with the standard library alone, which also a worker without this package has."""
+
+        def ask(*call: object) -> dict[str, object]:
+            answers = self._client.run(*call, workers=workers, on_error="return")
+            return {w: a for w, a in answers.items() if not isinstance(a, OSError)}  # it has left
+
+        folder, ours = self._token.parent, version(PACKAGE)
+        for worker, release in ask(version, PACKAGE).items():
+            if release != ours:
+                has = (
+                    f"runs {PACKAGE} {release}" if isinstance(release, str) else f"lacks {PACKAGE}"
+                )
+                raise BuildError(f"the worker {worker} {has}; install {ours} there")
+        for call in ((os.path.exists, str(self._token)), (os.access, str(folder), os.W_OK)):
+            for worker, answer in ask(*call).items():
+                if answer is not True:
+                    raise BuildError(
+                        f"the worker {worker} cannot see or write to {folder}; every worker needs "
+                        "that folder under the same path"
+                    )
+
+    def that_hold(self, table: Material) -> list[str]:
+        return [worker for worker, limit in self.limits.items() if can_hold(limit, table)]
+
+    def wait_for_larger(self, too_large: list[Material], is_idle: bool) -> None:
+        """Fail once nothing but such tables has been left for a while."""
+        if not (too_large and is_idle):
+            if self.limits:  # an adaptive cluster may shrink to nothing, and come back as small
+                self._too_small_since = None
+            return
+        table = min(too_large, key=least_limit)
+        largest = max(limit or 0 for limit in self.limits.values())
+        lack = (
+            f"{table} needs a worker with a --memory-limit of {format_size(least_limit(table))}, "
+            f"since Dask pauses one at 80% of that, but the largest has {format_size(largest)}"
+        )
+        if self._too_small_since is None:
+            self._too_small_since = time.monotonic()
+            _LOG.warning("%s. Waiting %g s for one.", lack, _LARGER_WORKER_SECONDS)
+        if time.monotonic() > self._too_small_since + _LARGER_WORKER_SECONDS:
+            raise BuildError(f"{lack}. None came in {_LARGER_WORKER_SECONDS:g} s.")
+
+
+class _Tasks:
+    """The tables that have been submitted."""
+
+    def __init__(self, client: Any, token: Path, plan: Plan) -> None:
+        self._client, self._token = client, token
+        self._urgency, self._release = plan.urgency(), version(PACKAGE)
+        self.running: dict[Any, Material] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
+
+    def submit(self, table: Material, workers: _Workers) -> bool:
+        """Submit it unless all workers are too small. With none, it is what makes them come."""
+        able = workers.that_hold(table)
+        if workers.limits and not able:
+            return False
+        only = {"workers": able, "allow_other_workers": True}
+        task = self._client.submit(
+            build_on_worker,
+            str(table),
+            self._token,
+            self._release,
+            key=f"tablebase-{table}-{os.urandom(8).hex()}",
+            priority=round(1000 * self._urgency[table]),
+            **(only if len(able) < len(workers.limits) else {}),
+        )
+        self.running[task] = table
+        task.add_done_callback(self._done.put)
+        return True
+
+    def finished(self, workers: _Workers) -> Iterator[tuple[Material, bool]]:
+        """Wait a moment for a task, and yield its table and whether that was built."""
+        try:
+            task = self._done.get(timeout=_SECONDS_BETWEEN_POLLS)
+        except Empty:
+            return
+        table = self.running.pop(task)
+        if task.cancelled():
+            raise workers.lost()
+        # Not `result()`, which would call on a worker that may have died since.
+        error = task.exception() if task.status == "error" else None
+        if error:
+            workers.poll(at_once=True)  # it may have met a worker that we do not know yet
+        if isinstance(error, KilledWorker):
             raise BuildError(
-                f"the worker {worker} may use {format_size(facts['memory_limit'])}, but its "
-                f"threads may need {format_size(at_most)} for tables like {plan.largest}; give "
-                "it fewer --nthreads or a higher --memory-limit"
+                f"each worker that tried {table} has died, perhaps for lack of memory: it needs a "
+                f"--memory-limit of {format_size(least_limit(table))}, and that much free"
             )
+        if error and not isinstance(error, TooSmallError):
+            raise error
+        yield table, not error

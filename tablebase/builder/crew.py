@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
@@ -41,18 +41,24 @@ class Crew(ThreadPoolExecutor):
 
     def side_by_side(
         self, work: Callable[[Task], Result], tasks: Iterable[Task], memory: int
-    ) -> Iterator[Result]:
+    ) -> Generator[Result, None, None]:
         """Yield the results in order. The caller has memory for one task; each further one asks."""
         waiting = deque(tasks)
         started: deque[Future[Result]] = deque()
-        while waiting or started:
-            while waiting and (
-                not started or (len(started) < self.at_once and self.budget.take(memory))
-            ):
-                started.append(self.submit(work, waiting.popleft()))
-            yield started.popleft().result()
-            if started:
-                self.budget.give_back(memory)
+        reserved = 0
+        try:
+            while waiting or started:
+                while waiting and len(started) < self.at_once:
+                    if started and not self.budget.take(memory):
+                        break
+                    reserved += memory if started else 0
+                    started.append(self.submit(work, waiting.popleft()))
+                yield started.popleft().result()
+                if started:
+                    self.budget.give_back(memory)
+                    reserved -= memory
+        finally:
+            self.budget.give_back(reserved)
 
     def share(self, work: Callable[[], None], most_threads: int) -> None:
         """Run `work` here, and also on the threads that are idle before it returns."""

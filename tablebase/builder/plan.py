@@ -16,6 +16,7 @@ from ..wording import format_size
 
 _LEAST_CACHE = 16 * 2**20
 _AMPLE_CACHE = 128 * 2**20
+_MOST_CACHE = 2**30
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Plan:
 
     def cache_bytes(self, memory: int) -> int:
         """How much of other tables to keep from one batch to the next."""
-        ample = max(_AMPLE_CACHE, self.costs[self.largest].memory // 2)
+        ample = min(max(_AMPLE_CACHE, self.costs[self.largest].memory // 2), _MOST_CACHE)
         return min(ample, _LEAST_CACHE + max(0, memory - self.least_memory) // 8)
 
     def batch_memory(self, memory: int) -> int:

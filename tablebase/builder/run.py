@@ -6,10 +6,12 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import BuildError, DamagedTableError, InputError, NewerFormatError
 from ..game.dependencies import solving_order, with_dependencies
-from ..game.material import QUICK_PIECES, Material, parse_materials, tables_up_to
+from ..game.material import QUICK_PIECES, Material, parse_materials
+from ..game.problems import tables_chosen
 from ..store.atomic_file import partial_files
 from ..store.folder import Folder, built_tables, find_folder, table_path
 from ..store.reader import TableFile
@@ -19,6 +21,11 @@ from ..wording import parse_size
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
 from .plan import Plan
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    Scheduler: TypeAlias = str | os.PathLike[str] | Client
 
 _SECONDS_BETWEEN_TRIES = 0.2
 
@@ -40,24 +47,26 @@ def build(
     materials: str | Iterable[str] = (),
     *,
     pieces: int | None = None,
+    problem: int | None = None,
     folder: Folder | None = None,
     jobs: int | None = None,
     memory: int | str | None = None,
     repair: bool = False,
-    scheduler: str | None = None,
+    scheduler: "Scheduler | None" = None,
     progress: bool = False,
 ) -> BuildReport:
     """Build the materials' tables, all of up to `pieces` pieces, and all that those lead to.
 
-    With neither, build all of up to six pieces. Tables that are there stay, except that `repair`
-    replaces damaged ones. `memory` is bytes, or a size like "8G". `scheduler` is the address of a
-    Dask scheduler. `progress` shows a bar if stderr is a terminal.
+    `problem`, 1 or 2, asks for the tables that its games can reach; `pieces` cuts that short. With
+    none of these, build all of up to six pieces. Tables that are there stay, except that `repair`
+    replaces damaged ones. `memory` is bytes, or a size like "8G". `scheduler` is a Dask scheduler's
+    address or file, or a `distributed.Client`. `progress` shows a bar if stderr is a terminal.
     """
     began = time.perf_counter()
     if jobs is not None and jobs < 1:
         raise InputError(f"a build needs at least one job, not {jobs}")
     limit = memory_limit(memory)
-    plan, damaged = plan_build(materials, pieces, find_folder(folder), repair)
+    plan, damaged = plan_build(materials, pieces, problem, find_folder(folder), repair)
     if plan.costs:
         plan.refuse_unless_it_fits(None if scheduler else limit)
     built = _build_when_free(plan, damaged, jobs or core_count(), limit, scheduler, progress)
@@ -79,16 +88,20 @@ def memory_limit(memory: int | str | None) -> int:
 
 
 def plan_build(
-    materials: str | Iterable[str], pieces: int | None, folder: Path, repair: bool
+    materials: str | Iterable[str],
+    pieces: int | None,
+    problem: int | None,
+    folder: Path,
+    repair: bool,
 ) -> tuple[Plan, list[Material]]:
     """Return the plan, and the damaged tables that it replaces."""
     named = parse_materials(materials if isinstance(materials, str) else " ".join(materials))
     present = built_tables(folder) if repair else []
-    if pieces is None and not named and not present:
+    if pieces is None and problem is None and not named and not present:
         pieces = QUICK_PIECES
     wanted = {
         *with_dependencies(named + present),
-        *([] if pieces is None else tables_up_to(pieces)),
+        *tables_chosen(problem, pieces),
     }
     damaged = [table for table in present if _is_damaged(folder, table)]
     return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
@@ -116,7 +129,7 @@ def _build_when_free(
     damaged: list[Material],
     jobs: int,
     memory: int,
-    scheduler: str | None,
+    scheduler: "Scheduler | None",
     progress: bool,
 ) -> list[Material]:
     """Wait for any other build in the folder, then build what is still missing."""
@@ -141,7 +154,7 @@ def _build_when_free(
     return []
 
 
-def _run(plan: Plan, jobs: int, memory: int, scheduler: str | None, progress: bool) -> None:
+def _run(plan: Plan, jobs: int, memory: int, scheduler: "Scheduler | None", progress: bool) -> None:
     if not plan.costs:
         return
     with progress_bar(f"Building {len(plan.costs):,} tables", plan.seconds, progress) as advance:

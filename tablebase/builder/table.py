@@ -1,5 +1,6 @@
 """Build one table from the tables that it leads to."""
 
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from ..kernels.dispatch import KERNEL, kernels
 from ..kernels.encoding import side_of
 from ..kernels.layout import batch_size, is_packed, is_shared, layout_of, split
 from ..store.cache import TableCache
-from ..store.costs import cost_of
+from ..store.costs import cost_of, readings
+from ..store.exits import link_exits
 from ..store.format import Summary
 from ..store.writer import TableWriter, WrittenSide, compress
 from .crew import Crew
@@ -43,10 +45,11 @@ def build_table(table: Material, cache: TableCache, crew: Crew, watch: kernels.W
         with TableWriter(cache.folder, table) as writer:
             for wave in layout_of(table).waves():
                 solve = partial(_solve, table, cache, writer.written(), crew, watch)
-                for batch in crew.side_by_side(solve, split(wave, batch_size(table)), memory):
-                    for turn in (WHITE, BLACK):
-                        # Taken out of the list, so that nothing holds it while the next is solved.
-                        _store(turn, batch.pop(0), writer, tally, crew, watch)
+                batches = split(wave, batch_size(table))
+                with closing(crew.side_by_side(solve, batches, memory)) as results:
+                    for solved in results:
+                        tally.add(solved)
+                        _store(solved, writer, crew, watch)
             writer.publish(tally.summary())
             if writer.is_in_memory:
                 cache.adopt(table, [side.values for side in writer.written()])
@@ -67,27 +70,24 @@ def _solve(
     batch: range,
 ) -> list[SolvedSide]:
     # Each batch reads the earlier waves anew, so that it holds only the slices that it leads to.
-    exits = cache.exits(table, [side.values(kernels.Meter()) for side in earlier_waves])
+    exits = (
+        link_exits(table, cache, [side.values(kernels.Meter()) for side in earlier_waves], moves)
+        for moves, _ in readings(table)
+    )
     share = crew.share if is_shared(table) else None
     solver = kernels.Solver(exits, batch.start, len(batch), watch, share, is_packed(table))
     return [SolvedSide(*fields) for fields in solver.solve()]
 
 
-def _store(
-    turn: bool,
-    solved: SolvedSide,
-    writer: TableWriter,
-    tally: "_Tally",
-    crew: Crew,
-    watch: kernels.Watch,
-) -> None:
-    tally.add(turn, solved)
-    side = writer.sides[side_of(turn)]
-    chunks = side.extend(solved.values, solved.plane_sizes)
-    for some in split(chunks, crew.jobs * _RUNS_FOR_EACH_JOB * _RUN_CHUNKS):
-        watch.raise_if_stopped()
-        for run in crew.share_map(compress, split(some, _RUN_CHUNKS)):
-            side.write(run)
+def _store(solved: list[SolvedSide], writer: TableWriter, crew: Crew, watch: kernels.Watch) -> None:
+    """Empties `solved`, so that nothing holds it while the next batch is solved."""
+    for side in writer.sides:
+        values, plane_sizes, *_ = solved.pop(0)
+        chunks = side.extend(values, plane_sizes)
+        for some in split(chunks, crew.jobs * _RUNS_FOR_EACH_JOB * _RUN_CHUNKS):
+            watch.raise_if_stopped()
+            for run in crew.share_map(compress, split(some, _RUN_CHUNKS)):
+                side.write(run)
 
 
 class _Tally:
@@ -95,11 +95,13 @@ class _Tally:
         self._histogram = np.zeros((2, 256), np.uint64)
         self._longest = {WHITE: (0, ""), BLACK: (0, "")}
 
-    def add(self, turn: bool, solved: SolvedSide) -> None:
-        self._histogram[side_of(turn)] += solved.histogram
-        plies = 2 * int(np.flatnonzero(solved.histogram[1::2])[-1]) + 1
-        if plies > self._longest[turn][0]:
-            self._longest[turn] = plies, format_fen(solved.longest_win, turn)
+    def add(self, solved: list[SolvedSide]) -> None:
+        for turn in (WHITE, BLACK):
+            side = solved[side_of(turn)]
+            self._histogram[side_of(turn)] += side.histogram
+            plies = 2 * int(np.flatnonzero(side.histogram[1::2])[-1]) + 1
+            if plies > self._longest[turn][0]:
+                self._longest[turn] = plies, format_fen(side.longest_win, turn)
 
     def summary(self) -> Summary:
         length = np.flatnonzero(self._histogram.any(axis=0))[-1] + 1

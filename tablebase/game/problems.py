@@ -33,3 +33,12 @@ def problem_tables(problem: int, pieces: int = MAX_PIECES) -> list[Material]:
         raise InputError(f"the problem is 1 (no pawns) or 2 (the whole game), not {problem!r}")
     # Without pawns nothing is promoted, so a game never leaves the starting limits.
     return [t for t in tables_up_to(pieces) if problem == 2 or not broken_constraint(problem, t)]
+
+
+def tables_chosen(problem: int | None, pieces: int | None) -> list[Material]:
+    """List what a problem, a number of pieces or both ask for; with neither, nothing."""
+    if problem is None and pieces is None:
+        return []
+    return problem_tables(
+        2 if problem is None else problem, MAX_PIECES if pieces is None else pieces
+    )

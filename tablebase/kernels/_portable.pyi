@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ class SideValues:
 
 class Exits:
     def __init__(
-        self, index: Index, links: dict[tuple[int, int, int], tuple[SideValues, bool]]
+        self, index: Index, links: Mapping[tuple[int, int, int], tuple[SideValues, bool] | None]
     ) -> None: ...
 
 class Watch:
@@ -45,7 +45,7 @@ class Watch:
 class Solver:
     def __init__(
         self,
-        exits: Exits,
+        readings: Iterable[Exits],
         first: int,
         count: int,
         watch: Watch,

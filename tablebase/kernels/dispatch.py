@@ -1,14 +1,16 @@
-"""The table kernels: the AVX2 build where the CPU has it, unless TB_KERNEL=portable."""
+"""The table kernels: the build that is fastest on this CPU, unless TB_KERNEL names one."""
 
 import os
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ._search import HAS_AVX2
+from ._search import HAS_AVX2, HAS_SLOW_BMI2
 
 
 def _chosen_kernel() -> str:
-    name = os.environ.get("TB_KERNEL", "").lower() or ("avx2" if HAS_AVX2 else "portable")
+    # The AVX2 build leans on BMI2, which AMD's CPUs before Zen 3 run in microcode.
+    fastest = "avx2" if HAS_AVX2 and not HAS_SLOW_BMI2 else "portable"
+    name = os.environ.get("TB_KERNEL", "").lower() or fastest
     if name not in {"avx2", "portable"}:
         raise InputError(f"TB_KERNEL is {name!r}; it may be avx2 or portable")
     if name == "avx2" and not HAS_AVX2:

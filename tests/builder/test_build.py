@@ -10,14 +10,20 @@ from contextlib import suppress
 import pytest
 from support import TB, digests, run_tb, same_tables
 
-from tablebase import BuildError, build
+from tablebase import BuildError, InputError, build
 from tablebase.builder import table
 from tablebase.builder.plan import Plan
-from tablebase.game.dependencies import with_dependencies
+from tablebase.game.problems import problem_tables
+from tablebase.game.dependencies import dependencies, with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to
+from tablebase.kernels import dispatch
+from tablebase.kernels._search import HAS_AVX2
 from tablebase.store import costs
 from tablebase.system.machine import spare_in_containers
 from tablebase.wording import parse_size
+
+
+MINORS = ["", "B", "N", "BB", "BN", "NN"]
 
 
 def test_default_build_is_all_of_six_pieces_in_50_megabytes(six_pieces):
@@ -63,19 +69,51 @@ def test_terminal_gets_a_bar_with_the_time_left(tmp_path):
     assert b" left" in shown
 
 
-@pytest.mark.kernels
-@pytest.mark.parametrize(("jobs", "memory"), [(1, "1G"), (5, "1G"), (3, None)])
-def test_slices_side_by_side_give_the_same_bytes(copy_of, monkeypatch, jobs, memory):
-    """Tiny batches, and little kept in memory, make a small table behave like a large one."""
-    monkeypatch.setattr(table, "batch_size", lambda material: costs.layout_of(material).per_slice)
-    monkeypatch.setattr("tablebase.store.writer._RECENT_CHUNKS", 1)
-    folders = [copy_of("QRPvQNP", name) for name in ("alone", "shared")]
-    for folder in folders:
-        (folder / "QRPvQNP.h5").unlink()
-    least = Plan.of(folders[1], parse_materials("QRPvQNP")).least_memory
-    build("QRPvQNP", folder=folders[0], jobs=1)
-    assert build("QRPvQNP", folder=folders[1], jobs=jobs, memory=memory or least).built
-    assert digests(folders[0]) == digests(folders[1])
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
+def test_real_peak_memory_stays_within_the_limit(copy_of):
+    """Unchecked, sixteen jobs would start all these tables at once."""
+    wanted = [t for t in problem_tables(1, 7) if len(t.black) == 3 and "RR" not in str(t)]
+    folder = copy_of(" ".join(str(needed) for t in wanted for needed in dependencies(t)))
+    plan = Plan.of(folder, with_dependencies(wanted))
+    limit = plan.least_memory
+    assert sum(cost.memory for cost in plan.costs.values()) > 2 * limit
+    script = (
+        "import sys, tablebase_cli; tablebase_cli.main(sys.argv[1:], standalone_mode=False);"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    words = ["build", *wanted, "--jobs", 16, "--memory", limit, "--tables", folder]
+    printed = subprocess.check_output([sys.executable, "-P", "-c", script, *map(str, words)])
+    assert 1024 * int(printed.split()[-1]) <= limit
+
+
+def test_problem_chooses_the_tables_that_its_games_reach(tb, tmp_path):
+    sides = ["Q" + rooks + minors for rooks in ("", "R", "RR") for minors in MINORS]
+    starts = parse_materials(" ".join(f"{white}v{black}" for white in sides for black in sides))
+    assert set(problem_tables(1)) == set(with_dependencies(starts))
+    assert sum(table.table_positions() for table in problem_tables(1)) == 65_460_921_360
+    assert "6,670 tables" in tb("build", "--problem", 2, "--dry-run", "--tables", tmp_path).stdout
+    assert build(problem=1, pieces=3, folder=tmp_path).built == ["QvQ", "QRvQ", "QBvQ", "QNvQ"]
+    short = ["--problem", 1, "--pieces", 4, "--tables", tmp_path]
+    assert "`tb build --problem 1 --pieces 4 " in tb("stats", *short).stderr
+    assert "Built 12 tables" in tb("build", *short).stdout
+    assert "16 tables passed" in tb("verify", *short).stdout
+    assert "806,640" in tb("stats", *short).stdout
+    with pytest.raises(InputError, match="not 3"):
+        build(problem=3, folder=tmp_path)
+
+
+def test_list_says_when_a_problem_is_complete(tb, tmp_path):
+    for table in problem_tables(1)[:-1]:
+        (tmp_path / f"{table}.h5").touch()
+    assert "(part I): 170 of 171 tables; incomplete" in tb("list", "--tables", tmp_path).stdout
+    (tmp_path / f"{problem_tables(1)[-1]}.h5").touch()
+    printed = tb("list", "--tables", tmp_path).stdout
+    assert "(part I): 171 of 171 tables; complete" in printed
+    assert "(part II): 171 of 6,670 tables; incomplete" in printed
+
+
+def test_whole_game_needs_no_more_than_128_gigabytes(tmp_path):
+    assert Plan.of(tmp_path, problem_tables(2)).least_memory <= 128e9
 
 
 def test_tables_that_others_wait_for_are_more_urgent(tmp_path):
@@ -143,3 +181,11 @@ def test_unknown_kernel_is_refused(tmp_path):
     result = run_tb("build", "--tables", tmp_path, TB_KERNEL="fast")
     assert result.returncode == 2
     assert "avx2 or portable" in result.stderr
+
+
+@pytest.mark.skipif(not HAS_AVX2, reason="this CPU runs only the portable kernel")
+@pytest.mark.parametrize(("is_slow", "kernel"), [(False, "avx2"), (True, "portable")])
+def test_cpu_with_slow_bmi2_gets_the_portable_kernel(monkeypatch, is_slow, kernel):
+    monkeypatch.delenv("TB_KERNEL", raising=False)
+    monkeypatch.setattr(dispatch, "HAS_SLOW_BMI2", is_slow)
+    assert dispatch._chosen_kernel() == kernel

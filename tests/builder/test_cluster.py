@@ -2,12 +2,16 @@
 
 import json
 import os
+import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 import subprocess
 import sys
 
+import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 from support import (
     PATIENCE,
     damage_values,
@@ -19,71 +23,157 @@ from support import (
     wait_until,
 )
 
+from tablebase import BuildError, build
+from tablebase.builder.cluster_worker import least_limit
+from tablebase.game.material import parse_material
+from tablebase.store.costs import BASE_MEMORY, cost_of
+
 DASK = [sys.executable, "-P", "-m", "dask"]
+BELOW_SEVEN = "QRBNvQR QRBNvQN QRBvQRN QRNvQRN QBNvQRN"
+ENDLESS_TABLES = """
+import pathlib, time
+from tablebase.builder import cluster_worker
+
+def build_table(table, cache, crew, watch):
+    pathlib.Path("started").touch()
+    try:
+        while not watch.raise_if_stopped():
+            time.sleep(0.01)
+    finally:
+        pathlib.Path("stopped").touch()
+
+cluster_worker.build_table = build_table
+"""
 
 
 class Cluster:
+    """Started by the documented commands, so each worker has a nanny."""
+
     def __init__(self, folder):
-        self.folder, self.processes = folder, []
-        contact = folder / "scheduler.json"
-        self.scheduler = self.start(
-            "scheduler",
-            "--port=0",
-            "--dashboard-address=127.0.0.1:0",
-            f"--scheduler-file={contact}",
-        )
-        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
-        self.address = json.loads(contact.read_text())["address"]
+        self.folder, self.processes, self.file = folder, [], folder / "scheduler.json"
+        self.scheduler = self.start("scheduler", "--port=0", f"--scheduler-file={self.file}")
+        wait_until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
+        self.address = json.loads(self.file.read_text())["address"]
+        self.client = Client(self.address, set_as_default=False)
 
     def start(self, *arguments, prefix=(), **environment):
         command = [*prefix, *DASK, *arguments, "--host=127.0.0.1", "--no-dashboard"]
-        process = subprocess.Popen(
-            command, cwd=self.folder, env=os.environ | environment, stderr=subprocess.DEVNULL
+        process = psutil.Popen(
+            [*command, "--dashboard-address=127.0.0.1:0"],
+            cwd=self.folder,
+            env=os.environ | environment,
+            stderr=subprocess.DEVNULL,
         )
         self.processes.append(process)
         return process
 
-    def add_workers(self, count, *options, **settings):
-        arguments = ["worker", self.address, "--nthreads=1", "--no-nanny", *options]
-        arguments += ["--dashboard-address=127.0.0.1:0", f"--local-directory={self.folder}"]
-        workers = [self.start(*arguments, **settings) for _ in range(count)]
-        with Client(self.address, set_as_default=False) as client:
-            client.wait_for_workers(len(self.processes) - 1, PATIENCE)
-        return workers
+    def add_worker(self, *options, threads=1, **settings):
+        before = len(self.client.nthreads())
+        arguments = ["worker", self.address, f"--nthreads={threads}", *options]
+        nanny = self.start(*arguments, f"--local-directory={self.folder}", **settings)
+        self.client.wait_for_workers(before + 1, PATIENCE)
+        return nanny
+
+    def kill(self, processes):
+        for process in [each for each in processes if each.poll() is None]:
+            for member in [process, *process.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            process.wait()
+
+    def remove_workers(self):
+        self.kill(self.processes[1:])
+        wait_until(lambda: not self.client.nthreads())
+
+    def close(self):
+        self.client.close()
+        self.kill(self.processes)
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    with closing(Cluster(tmp_path_factory.mktemp("dask"))) as cluster:
+        yield cluster
 
 
 @pytest.fixture
-def cluster(tmp_path_factory):
-    cluster = Cluster(tmp_path_factory.mktemp("dask"))
-    yield cluster
-    for process in cluster.processes:
-        process.kill()
-        process.wait()
+def cluster(scheduler):
+    yield scheduler
+    scheduler.remove_workers()
 
 
-def test_build_survives_a_killed_worker_with_the_bytes_of_a_local_one(cluster, copy_of, six_pieces):
-    folder = copy_of("QRvQN")
-    doomed, _ = cluster.add_workers(2)
-    process = start_tb("build", "--scheduler", cluster.address, "--tables", folder)
-    wait_until(lambda: len(list(folder.glob("*.h5"))) > 90)
-    finished = {path: path.stat().st_mtime_ns for path in folder.glob("*.h5")}
-    doomed.kill()
+def count_tables(folder):
+    return len(list(folder.glob("*.h5")))
+
+
+def test_build_waits_for_workers_and_survives_their_loss(cluster, tmp_path, six_pieces):
+    process = start_tb("build", "--pieces", 5, "--scheduler", cluster.file, "--tables", tmp_path)
+    assert "has no workers; waiting" in process.stderr.readline()
+    cluster.add_worker()
+    wait_until(lambda: count_tables(tmp_path) > 5)
+    cluster.remove_workers()
+    finished = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.h5")}
+    assert len(finished) < 84
+    assert "has no workers; waiting" in process.stderr.readline()
+    cluster.add_worker(threads=2)
     result = finish(process)
-    assert len(finished) < 246
     assert (result.returncode, result.stderr) == (0, "")
-    assert "Built 242 tables" in result.stdout
-    assert digests(folder) == digests(six_pieces)
+    assert "Built 84 tables" in result.stdout
+    assert count_tables(tmp_path) == 84
+    assert same_tables(tmp_path, six_pieces)
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
 
 
-def test_lost_scheduler_is_a_clear_error(cluster, tmp_path, six_pieces):
-    [worker] = cluster.add_workers(1)
-    process = start_tb("build", "--scheduler", cluster.address, "--tables", tmp_path)
-    wait_until(lambda: len(list(tmp_path.glob("*.h5"))) > 5)
-    cluster.scheduler.kill()
-    result = finish(process)
-    worker.kill()
-    worker.wait()
+def test_small_worker_hands_a_table_back_for_a_large_one(cluster, copy_of, monkeypatch, caplog):
+    """The table is submitted to an empty cluster, so the first worker to come gets it."""
+    table, folder = parse_material("QRBNvQRN"), copy_of(BELOW_SEVEN)
+    # Enough for the table, but not before Dask would pause the worker.
+    small = int(0.8 * least_limit(table))
+    assert small > cost_of(table, "avx2").memory + BASE_MEMORY
+    with ThreadPoolExecutor(1) as pool:
+        report = pool.submit(build, str(table), folder=folder, scheduler=cluster.client)
+        wait_until(lambda: "has no workers" in caplog.text)
+        cluster.add_worker(f"--memory-limit={small}")
+        wait_until(lambda: "QRBNvQRN needs a worker with a --memory-limit" in caplog.text)
+        assert "Waiting 60 s" in caplog.text
+        cluster.add_worker(f"--memory-limit={least_limit(table)}", threads=2)
+        assert report.result(PATIENCE).built == ["QRBNvQRN"]
+    assert cluster.client.status == "running"
+
+    monkeypatch.setattr("tablebase.builder.cluster._LARGER_WORKER_SECONDS", 0.5)
+    monkeypatch.setattr("tablebase.builder.cluster.can_hold", lambda limit, table: False)
+    with pytest.raises(BuildError, match=r"QRRBvQRN needs .* MB.* None came in 0.5 s"):
+        build("QRRBvQRN", folder=copy_of("QRRBvQR QRRBvQN QRRvQRN QRBvQRN", "b"), scheduler=cluster.file)
+
+
+def test_ctrl_c_stops_the_workers_too(cluster, copy_of):
+    folder = copy_of(BELOW_SEVEN)
+    cluster.add_worker()
+    # A table that never ends by itself, with the real way of stopping it.
+    cluster.client.run(exec, ENDLESS_TABLES, {})
+    process = start_tb("build", "QRBNvQRN", "--scheduler", cluster.address, "--tables", folder)
+    wait_until((cluster.folder / "started").exists)
+    process.send_signal(signal.SIGINT)
+    assert finish(process).returncode == 130
+    wait_until((cluster.folder / "stopped").exists)
+
+
+def test_adaptive_cluster_that_starts_empty_builds(tmp_path, six_pieces):
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=0, **settings) as local, Client(local, set_as_default=False) as client:
+        local.adapt(minimum=0, maximum=1, interval="100ms", wait_count=50)
+        assert len(build(pieces=3, folder=tmp_path, scheduler=client).built) == 5
+    assert same_tables(tmp_path, six_pieces)
+
+
+def test_lost_scheduler_is_a_clear_error(tmp_path_factory, tmp_path, six_pieces):
+    with closing(Cluster(tmp_path_factory.mktemp("dask"))) as cluster:
+        cluster.add_worker()
+        cluster.client.close()
+        process = start_tb("build", "--scheduler", cluster.address, "--tables", tmp_path)
+        wait_until(lambda: count_tables(tmp_path) > 5)
+        cluster.scheduler.kill()
+        result = finish(process)
     assert result.returncode == 1
     assert "lost the scheduler" in result.stderr
     assert run_tb("build", "--pieces", 3, "--tables", tmp_path).returncode == 0
@@ -93,7 +183,7 @@ def test_lost_scheduler_is_a_clear_error(cluster, tmp_path, six_pieces):
 def test_damaged_table_stops_the_cluster_with_its_own_error(cluster, copy_of):
     folder = copy_of("QRvQ")
     damage_values(folder / "QRvQ.h5")
-    cluster.add_workers(1)
+    cluster.add_worker()
     result = run_tb("build", "QRRvQN", "--scheduler", cluster.address, "--tables", folder)
     assert result.returncode == 1
     assert "QRvQ.h5 is damaged" in result.stderr
@@ -111,22 +201,31 @@ def test_worker_with_another_version_is_refused(cluster, tmp_path):
     (record / "METADATA").write_text(
         "Metadata-Version: 2.1\nName: queen-tablebase\nVersion: 0.0.1\n"
     )
-    cluster.add_workers(1, PYTHONPATH=str(record.parent))
+    cluster.add_worker(PYTHONPATH=str(record.parent))
     assert "runs queen-tablebase 0.0.1" in refusal(cluster, tmp_path)
 
 
 def test_worker_that_sees_another_folder_is_refused(cluster, tmp_path, own_disk):
-    cluster.add_workers(1, prefix=own_disk(tmp_path))
+    cluster.add_worker(prefix=own_disk(tmp_path))
     assert f"cannot see or write to {tmp_path}" in refusal(cluster, tmp_path)
 
 
-def test_worker_with_too_little_memory_is_refused(cluster, tmp_path):
-    cluster.add_workers(1, "--memory-limit=200MB")
-    assert "--memory-limit" in refusal(cluster, tmp_path)
+@pytest.mark.parametrize(
+    ("given", "status", "cause"),
+    [
+        ("tls://127.0.0.1:1", 1, "needs TLS certificates. Name their files in DASK_DISTRIBUTED_"),
+        ("gone.json", 2, "cannot read the scheduler file gone.json: No such file"),
+        (__file__, 2, "it holds no address"),
+    ],
+)
+def test_scheduler_that_cannot_be_used_says_what_is_missing(tb, tmp_path, given, status, cause):
+    result = tb("build", "--scheduler-file", given, "--tables", tmp_path)
+    assert result.exit_code == status
+    assert cause in result.stderr
 
 
 def test_address_where_no_scheduler_answers_is_a_clear_error(tb, tmp_path, monkeypatch):
-    monkeypatch.setattr("tablebase.builder.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("tablebase.builder.cluster_connection._CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -12,6 +12,7 @@ from tablebase.kernels._search import Search, short_distances
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.layout import layout_of
 from tablebase.store.cache import TableCache
+from tablebase.store.exits import link_exits
 from tablebase.store.format import CHUNK, deflate, index_of
 from tablebase.store.reader import TableFile
 
@@ -66,21 +67,21 @@ def test_short_chunk_is_damage(starts, chunk):
     ("first", "count"), [(PLACEMENTS, 1), (0, PLACEMENTS + 1), (1, 2**64 - 1), (2**63, 2**63)]
 )
 def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
-    exits = TableCache(six_pieces, 0).exits(TABLE, own)
+    exits = link_exits(TABLE, TableCache(six_pieces, 0), own)
     with pytest.raises(IndexError):
         kernels.stored_positions(own[0], first, count, 0, 0)
     with pytest.raises(IndexError):
-        kernels.solve_slices(exits, first, count, bytearray(1))
+        kernels.Solver([exits], first, count, kernels.Watch())
     with pytest.raises(IndexError):
         kernels.audit_placements(exits, 0, first, count)
 
 
 def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
     with pytest.raises(ValueError, match="wrong side"):
-        TableCache(six_pieces, 0).exits(TABLE, own[::-1])
+        link_exits(TABLE, TableCache(six_pieces, 0), own[::-1])
     other = TableFile(six_pieces, parse_material("QRvQ")).sides(kernels.Meter())
     with pytest.raises(ValueError, match="wrong material"):
-        TableCache(six_pieces, 0).exits(TABLE, other)
+        link_exits(TABLE, TableCache(six_pieces, 0), other)
 
 
 def test_rows_out_of_range_are_refused(own):

@@ -14,6 +14,7 @@ from tablebase.kernels._search import HAS_AVX2
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.layout import layout_of
 from tablebase.store.cache import TableCache
+from tablebase.store.exits import link_exits
 from tablebase.store.format import CHUNK, index_of
 from tablebase.store.reader import TableFile
 
@@ -137,10 +138,11 @@ def solve_with_slow_children(folder, plies):
             return made_up_values(folder, material, not turn, lambda n: np.full(n, plies)), False
 
     table = parse_material("QRvQ")
-    exits = SlowChildren(folder, 0).exits(table, TableFile(folder, table).sides(kernels.Meter()))
-    _, (_, _, histogram, _) = kernels.solve_slices(
-        exits, 0, layout_of(table).placements, bytearray(1)
+    exits = link_exits(
+        table, SlowChildren(folder, 0), TableFile(folder, table).sides(kernels.Meter())
     )
+    solver = kernels.Solver([exits], 0, layout_of(table).placements, kernels.Watch())
+    _, (_, _, histogram, _) = solver.solve()
     return histogram
 
 

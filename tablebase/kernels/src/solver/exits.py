@@ -21,6 +21,7 @@ if not cython.compiled:
 
 SCORE = declare(uint8_t[256])  # by the child's plies
 PARENT_PLIES = declare(uint8_t[256])  # by score
+PARENT_SCORE = declare(uint8_t[256])  # the other way
 SCORE_INDEX = declare(QueensBySymmetry)  # by the mover's side, a symmetry and the image's bit
 WORST = declare(cython.int, 255)  # the mover's queen is taken next, or there is no exit
 
@@ -55,6 +56,8 @@ def _fold_child(
 ) -> cython.int:
     """Lower the scores to the child's, for the given squares of the two queens."""
     reader = link.reader
+    if not reader:  # left to another reading
+        return 0
     mover: cython.int = 1 - reader.side
     location = locate(reader.numbering, child, link.swapped)
     plane = declare(StoredPlane)
@@ -193,12 +196,34 @@ def pack_exits(
 
 
 @cfunc
+@nogil
+@exceptval(check=False)
+def fold_earlier_exits(
+    scores: pointer[uint8_t],
+    values: pointer[uint8_t],
+    side: cython.int,
+    symmetry: cython.int,
+    quiet: Plane,
+) -> cython.void:
+    """Lower the scores to those of values that `pack_exits` wrote for other exits."""
+    for rank in range(4):
+        score_index = SCORE_INDEX[side][symmetry] + 64 * rank
+        left: uint64_t = word_of(quiet, rank)
+        while left:
+            index = score_index[lowest_bit(left)]
+            scores[index] = min(scores[index], PARENT_SCORE[values[0]])
+            values += 1
+            left &= left - 1
+
+
+@cfunc
 def _derive_scores() -> cython.void:
     for plies in range(255):
         # The child's quick losses come first, then its draws, then its slow wins.
         score = 128 if plies == 0 else 255 - plies // 2 if plies & 1 else plies // 2
         SCORE[plies] = score
         PARENT_PLIES[score] = plies + 1 if plies else 0
+        PARENT_SCORE[PARENT_PLIES[score]] = score
     for side in range(2):
         for symmetry in range(8):
             for queens in range(256):

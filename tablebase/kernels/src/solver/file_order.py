@@ -16,7 +16,7 @@ if not cython.compiled:
     from ..board.quiet import attacked_by, quiet_positions
     from ..board.symmetry import image_of, inverse_of
     from ..table.index import advance, anchor_entry, locate_image, seek
-    from .exits import SCORE_INDEX, fold_exits, pack_exits
+    from .exits import SCORE_INDEX, fold_earlier_exits, fold_exits, pack_exits
     from .nodes import values_of
     from .numbering import locate_plane
     from .sets import quiet_in
@@ -72,9 +72,7 @@ def _has_earlier_twin(
 @cfunc
 @nogil
 @exceptval(-1)
-def _fill_placement(
-    slice: pointer[Slice], cursor: pointer[Cursor], number: uint64_t
-) -> cython.int:
+def _fill_placement(slice: pointer[Slice], cursor: pointer[Cursor], number: uint64_t) -> cython.int:
     placement = address(cursor.placement)
     scores = declare(uint8_t[256])
     attacked = declare(Squares[2])
@@ -90,7 +88,10 @@ def _fill_placement(
             defended = attacked[1 - colour]
             fold_exits(scores, slice.links, colour, placement, cursor.empty, safe, defended)
             quiet = quiet_in(side.nodes + location.number, colour)
-            pack_exits(values_of(side, location.number), scores, colour, location.symmetry, quiet)
+            values = values_of(side, location.number)
+            if slice.is_filled:
+                fold_earlier_exits(scores, values, colour, location.symmetry, quiet)
+            pack_exits(values, scores, colour, location.symmetry, quiet)
     return 0
 
 
@@ -119,7 +120,7 @@ def _turn_values_back(
     colour: cython.int,
     symmetry: cython.int,
 ) -> cython.void:
-    """Put in the file's order the values that were solved as an image, maybe of the other colour."""
+    """Put in the file's order values that were solved as an image, or for the other colour."""
     by_queens = declare(uint8_t[256])
     quiet: Plane = quiet_in(node, solved_as)
     for rank in range(4):

@@ -1,6 +1,7 @@
-"""Solve slices by backward induction. This is the order of the steps; each has a file of its own."""
+"""Solve slices by backward induction. Here is the order of the steps; each has its own file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import cython
 import numpy as np
@@ -55,7 +56,7 @@ def _share_step(slice: pointer[Slice], desk: pointer[Desk]) -> cython.int:
         solver.induction_buffers.clear()
     solver.share(solver.help, slice.tasks)
     if slice.step == FILL:
-        solver.exits.release()
+        solver.fill_from_other_readings()
     worker: Worker
     for worker in solver.idle:
         desk.last_ply = max(desk.last_ply, worker.desk.last_ply)
@@ -123,17 +124,18 @@ def _plan_output(slice: pointer[Slice]) -> cython.void:
 class Solver:
     """Solves `count` placements, once: whole slices, none of which leads to another of them.
 
-    Give one large slice `share(work, tasks)`, which runs `work()` on up to that many threads and
-    waits for them. Such a slice lets go of `exits` once it has read them, and with `pack` it packs
-    its sets where they fit.
+    `readings` together hold all the exits. Give one large slice `share(work, tasks)`, which runs
+    `work()` on up to that many threads and waits for them. Only such a slice may have more than
+    one reading, and it releases each before it takes the next. `pack` packs sets where they fit.
     """
 
     slice: Slice
     sides: SliceSide[2]
     count: uint64_t
     exits: Exits
+    readings: Iterator[Exits]
     watch: Watch
-    share: object
+    share: Any
     pack: cython.bint
     idle: list[Worker]
     buffers: list[object]
@@ -141,19 +143,21 @@ class Solver:
 
     def __cinit__(
         self,
-        exits: Exits,
+        readings: Iterable[Exits],
         first: uint64_t,
         count: uint64_t,
         watch: Watch,
         share: Callable[[Callable[[], None], int], None] | None = None,
         pack: cython.bint = False,
     ) -> None:
+        self.readings = iter(readings)
+        exits: Exits = next(self.readings)
         numbering = address(exits.index.numbering)
         size = numbering.per_slice
         if first % size or count % size or not first < first + count <= numbering.placements:
             raise IndexError("no such slices")
-        if share is not None and count != size:
-            raise ValueError("threads share one slice at a time")
+        if count != size if share else not exits.is_whole:
+            raise ValueError("threads share one slice, and only that is read in parts")
         self.exits, self.count, self.watch, self.share, self.pack = exits, count, watch, share, pack
         self.idle, self.buffers, self.induction_buffers = [], [], []
         slice = address(self.slice)
@@ -182,8 +186,8 @@ class Solver:
 
     def solve(self) -> list[tuple[object, object, object, bytes]]:
         """For White and then Black to move, return the fields of a `SolvedSide`."""
-        if self.exits.in_use is None or self.slice.size:
-            raise ValueError("a solver runs once, with exits that have not been released")
+        if self.slice.size:
+            raise ValueError("a solver runs only once")
         try:
             return self._solve()
         finally:
@@ -210,6 +214,19 @@ class Solver:
         return [(values[c], sizes[c], *self._summarise(c, workers)) for c in range(2)]
 
     @cfunc
+    def fill_from_other_readings(self) -> cython.void:
+        slice = address(self.slice)
+        self.exits.release()
+        exits: Exits
+        for exits in self.readings:
+            if memcmp(exits.index.numbering.counts, slice.numbering.counts, 8 * sizeof(cython.int)):
+                raise ValueError("the readings are of different materials")
+            slice.links, slice.is_filled = address(exits.links), True
+            plan_step(slice, FILL)
+            self.share(self.help, slice.tasks)
+            exits.release()
+
+    @cfunc
     def _new_worker(self) -> Worker:
         return Worker(max(self.sides[WHITE].stretch_planes, self.sides[BLACK].stretch_planes))
 
@@ -227,7 +244,7 @@ class Solver:
         return sizes
 
     @cfunc
-    def _equip(self, sizes: list[object], at_once: uint64_t) -> list[object]:
+    def _equip(self, sizes: list[Any], at_once: uint64_t) -> list[object]:
         """Return the arrays that the results will go to. Until then they take no memory."""
         slice = address(self.slice)
         values: list[object] = []

@@ -82,6 +82,7 @@ cdef enum Step:
 cdef struct Slice:
     Numbering *numbering
     Links *links
+    bint is_filled  # by an earlier reading of other exits
     Signals *signals
     uint64_t batch_first  # the placement that the outputs start with
     uint64_t first

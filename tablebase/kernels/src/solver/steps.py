@@ -78,7 +78,7 @@ def _do_part(slice: pointer[Slice], desk: pointer[Desk], part: uint64_t) -> cyth
         return report(slice, 0)
     if slice.step == FILL:
         fill_planes(slice, first, count)
-        return report(slice, FILL_SHARE * count)
+        return report(slice, 0 if slice.is_filled else FILL_SHARE * count)
     for colour in range(2):
         values = slice.outputs[colour].values + slice.outputs[colour].part_starts[part]
         collect_values(slice, colour, first, count, values)

@@ -23,7 +23,6 @@ from cython.cimports.planes import (
     no_positions,
     queen_moves,
     set_values,
-    size_of,
     swap_queens,
     take_value,
     with_value,
@@ -49,11 +48,12 @@ if not cython.compiled:
     from .sets import load_set, quiet_in, sets_from, store_set, toggle_in_set
 
 
-
 @cfunc
 @nogil
 @exceptval(check=False)
-def _list_marked(stretch: pointer[Stretch], marks: pointer[uint8_t], mark: cython.int) -> cython.size_t:
+def _list_marked(
+    stretch: pointer[Stretch], marks: pointer[uint8_t], mark: cython.int
+) -> cython.size_t:
     """List the planes with that mark, and count them."""
     listed: pointer[uint32_t] = stretch.listed
     planes: cython.size_t = stretch.planes
@@ -189,7 +189,9 @@ def _take_due_exits(stretch: pointer[Stretch], ply: cython.int) -> cython.int:
 @cfunc
 @nogil
 @exceptval(check=False)
-def _keep(stretch: pointer[Stretch], kept: cython.size_t, plane: cython.size_t, positions: Plane) -> cython.size_t:
+def _keep(
+    stretch: pointer[Stretch], kept: cython.size_t, plane: cython.size_t, positions: Plane
+) -> cython.size_t:
     """Narrow what a plane has reached. It stays listed unless nothing is left."""
     stretch.reached[plane] = positions
     stretch.listed[kept] = plane

@@ -6,7 +6,16 @@ from cython import address, cast, cclass, cfunc, final, pointer, sizeof
 from cython.cimports.bits import PAWN
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.planes import Plane
-from cython.cimports.solver_structs import AHEAD, STRETCH, Backdrop, Desk, Node, Sets, Slice, SliceSide
+from cython.cimports.solver_structs import (
+    AHEAD,
+    STRETCH,
+    Backdrop,
+    Desk,
+    Node,
+    Sets,
+    Slice,
+    SliceSide,
+)
 from cython.cimports.structs import SLACK, Numbering
 
 if not cython.compiled:
@@ -60,7 +69,11 @@ def number_planes(
 
 @cfunc
 def equip_side(
-    side: pointer[SliceSide], slices: uint64_t, values: uint64_t, is_packed: cython.bint, keep: list[object]
+    side: pointer[SliceSide],
+    slices: uint64_t,
+    values: uint64_t,
+    is_packed: cython.bint,
+    keep: list[object],
 ) -> cython.void:
     backdrops: uint64_t = slices * side.slice_backdrops
     side.planes = backdrops * side.lineups
@@ -98,8 +111,9 @@ class Worker:
     desk: Desk
     buffers: list[object]
 
-    def __cinit__(self, planes: uint64_t) -> None:
-        self.buffers = keep = []
+    def __init__(self, planes: uint64_t) -> None:
+        self.buffers = []
+        keep = self.buffers
         self.desk.reached = cast(pointer[Plane], new_buffer(keep, planes * sizeof(Plane), True))
         self.desk.is_reached = cast(pointer[uint8_t], new_buffer(keep, planes, True))
         self.desk.listed = cast(pointer[uint32_t], new_buffer(keep, 4 * (planes + 2 * AHEAD)))

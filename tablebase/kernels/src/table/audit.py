@@ -134,8 +134,8 @@ def audit_placements(
     numbering = address(exits.index.numbering)
     if side not in (0, 1) or not first < first + count <= numbering.placements:
         raise IndexError("no such side or placements")
-    if exits.in_use is None:
-        raise ValueError("the exits have been released")
+    if not exits.is_whole:
+        raise ValueError("an audit needs all the exits")
     own = exits.links.to[1 - side][NOTHING][NOTHING]
     result = np.zeros(256, np.uint64)
     histogram: uint64_t[::1] = result

@@ -3,6 +3,7 @@
 import cython
 from cython import address, cclass, cfunc, final
 from cython.cimports.bits import PAWN
+from cython.cimports.libc.string import memset
 from cython.cimports.structs import NOTHING, Link, Links
 
 if not cython.compiled:
@@ -16,30 +17,37 @@ class Exits:
     """The tables that a material's moves lead to, checked to be complete and the right ones.
 
     `links` maps the mover's side, the captured kind and the promoted kind to the values after
-    such a move, and to whether their colours are swapped.
+    such a move, and to whether their colours are swapped. None leaves such moves out.
     """
 
     links: Links
     index: Index
     in_use: list[SideValues]
+    is_whole: cython.bint
 
     def __cinit__(
-        self, index: Index, links: dict[tuple[int, int, int], tuple[SideValues, bool]]
+        self, index: Index, links: dict[tuple[int, int, int], tuple[SideValues, bool] | None]
     ) -> None:
         self.index = index
-        self.in_use = []
+        self.in_use, self.is_whole = [], True
         for mover in range(2):
             for captured in range(NOTHING + 1):
                 for promoted in (0, 1, 2, NOTHING):
                     counts = _counts_after(index.numbering.counts, mover, captured, promoted)
-                    if min(counts) >= 0:
-                        values, swapped = links[mover, captured, promoted]
+                    if min(counts) < 0:
+                        continue
+                    given = links[mover, captured, promoted]
+                    if given is None:
+                        self.is_whole = False
+                    else:
+                        values, swapped = given
                         link = self._link(values, swapped, 1 - mover, counts)
                         self.links.to[mover][captured][promoted] = link
 
     def release(self) -> None:
         """Let go of the tables, which frees those that nothing else holds."""
-        self.in_use = None
+        memset(address(self.links), 0, cython.sizeof(Links))
+        self.in_use, self.is_whole = [], False
 
     @cfunc
     def _link(

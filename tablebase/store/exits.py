@@ -1,0 +1,32 @@
+"""Link a table's moves to the tables that they lead to."""
+
+from collections.abc import Container
+
+from ..game.dependencies import Exit, exits_of
+from ..game.material import Material
+from ..kernels.dispatch import kernels
+from ..kernels.encoding import kind_number, side_of
+from .cache import TableCache
+from .format import index_of
+
+
+def link_exits(
+    table: Material,
+    cache: TableCache,
+    own: list[kernels.SideValues],
+    only: Container[Exit] | None = None,
+) -> kernels.Exits:
+    """`own`, the table's values for White and for Black to move, serves moves that stay in it."""
+
+    def link(move: Exit) -> tuple[kernels.SideValues, bool] | None:
+        if only is not None and move not in only:
+            return None
+        if move.child == table:
+            return own[side_of(not move.mover)], False
+        return cache.values(move.child, not move.mover)
+
+    links = {
+        (side_of(move.mover), kind_number(move.captured), kind_number(move.promotion)): link(move)
+        for move in exits_of(table)
+    }
+    return kernels.Exits(index_of(table), links)

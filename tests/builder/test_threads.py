@@ -1,0 +1,106 @@
+"""However a table's work is cut up and shared out, its values are the right ones."""
+
+import zlib
+
+import h5py
+import pytest
+from support import digests
+
+from tablebase import build
+from tablebase.builder.crew import Crew
+from tablebase.builder.plan import Plan
+from tablebase.builder.table import build_table
+from tablebase.game.dependencies import dependencies
+from tablebase.game.material import parse_material
+from tablebase.kernels import layout
+from tablebase.kernels.dispatch import kernels
+from tablebase.store import costs
+from tablebase.store.cache import TableCache
+
+pytestmark = [pytest.mark.kernels, pytest.mark.threads]
+
+# The CRC-32 of White's and then Black's values, from release 0.1.0, whose solver was another.
+RELEASED_VALUES = {'QRPvQNP': 873091946, 'QRBNvQRN': 3756546230, 'QRRRRvQRRRR': 3045940309, 'QBBBBvQNNN': 236971904}
+
+
+def has_released_values(folder, material):
+    with h5py.File(folder / f"{material}.h5") as file:
+        values = file["white"][:].tobytes() + file["black"][:].tobytes()
+    return zlib.crc32(values) == RELEASED_VALUES[material]
+
+
+@pytest.fixture
+def all_but(copy_of):
+    def copy(material, name="tables"):
+        return copy_of(" ".join(map(str, dependencies(parse_material(material)))), name)
+
+    return copy
+
+
+@pytest.fixture
+def as_if_huge(monkeypatch):
+    """Each slice is a batch that threads share, reads one exit at a time, and keeps no chunk."""
+    monkeypatch.setattr(layout, "_BATCH_PLACEMENTS", 0)
+    monkeypatch.setattr(costs, "_AMPLE_READING", 0)
+    monkeypatch.setattr(costs, "_induction_bytes", lambda table: 0)
+    monkeypatch.setattr("tablebase.store.writer._RECENT_CHUNKS", 1)
+    costs.cost_of.cache_clear()
+    yield
+    costs.cost_of.cache_clear()
+
+
+@pytest.mark.usefixtures("as_if_huge")
+@pytest.mark.parametrize(("jobs", "memory"), [(5, "1G"), (3, None)])
+def test_slices_side_by_side_give_the_right_values_and_the_same_bytes(all_but, jobs, memory):
+    alone, shared = (all_but("QRPvQNP", name) for name in ("alone", "shared"))
+    least = Plan.of(shared, [parse_material("QRPvQNP")]).least_memory
+    build("QRPvQNP", folder=alone, jobs=1)
+    build("QRPvQNP", folder=shared, jobs=jobs, memory=memory or least)
+    assert has_released_values(shared, "QRPvQNP")
+    assert digests(alone) == digests(shared)
+
+
+@pytest.mark.parametrize("jobs", [1, 40])
+def test_threads_that_share_a_slice_give_the_right_values(all_but, jobs):
+    assert layout.is_shared(parse_material("QRBNvQRN"))
+    assert has_released_values(build("QRBNvQRN", folder=all_but("QRBNvQRN"), jobs=jobs).folder, "QRBNvQRN")
+
+
+@pytest.mark.parametrize("material", ["QRRRRvQRRRR", "QBBBBvQNNN"])
+def test_packed_sets_give_the_right_values(tmp_path, material):
+    """One is its own colour swap and packs into four bytes, and the other packs into eight."""
+    assert layout.is_packed(parse_material(material))
+    assert has_released_values(build(material, folder=tmp_path, jobs=24).folder, material)
+
+
+class WatchingCrew(Crew):
+    """Notes the progress at each step of a slice, and stops the work at the given one."""
+
+    def __init__(self, watch, last_step):
+        super().__init__(3, 0)
+        self.watch, self.last_step, self.seen = watch, last_step, []
+
+    def share(self, work, most_threads):
+        self.seen.append(self.watch.placements_done)
+        if len(self.seen) == self.last_step:
+            self.watch.stop()
+        super().share(work, most_threads)
+
+
+def test_long_table_shows_progress_and_stops_in_mid_slice(all_but):
+    table, folder, watch = parse_material("QRBNvQRN"), all_but("QRBNvQRN"), kernels.Watch()
+    before = digests(folder)
+    with WatchingCrew(watch, 20) as crew, pytest.raises(kernels.StoppedError):
+        build_table(table, TableCache(folder, 2**27), crew, watch)
+    assert len(crew.seen) == 20
+    assert len(set(crew.seen)) > 15
+    assert 0.3 < crew.seen[-1] / layout.layout_of(table).placements < 0.7
+    assert digests(folder) == before
+
+
+def test_failed_batch_gives_back_the_memory_of_the_others():
+    with Crew(4, 100) as crew:
+        with pytest.raises(ZeroDivisionError):
+            list(crew.side_by_side(lambda number: 1 / number, [2, 1, 0, 1, 2, 3], 30))
+        assert crew.budget.take(100)
+        assert not crew.budget.take(1)
