@@ -8,20 +8,18 @@ import termios
 from contextlib import suppress
 
 import pytest
-from support import TB, digests, run_tb, same_tables
+from support import TB, run_tb, same_tables
 
 from tablebase import BuildError, InputError, build
-from tablebase.builder import table
 from tablebase.builder.plan import Plan
-from tablebase.game.problems import problem_tables
 from tablebase.game.dependencies import dependencies, with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to
+from tablebase.game.problems import problem_tables
 from tablebase.kernels import dispatch
 from tablebase.kernels._search import HAS_AVX2
 from tablebase.store import costs
 from tablebase.system.machine import spare_in_containers
 from tablebase.wording import parse_size
-
 
 MINORS = ["", "B", "N", "BB", "BN", "NN"]
 

@@ -4,10 +4,10 @@ import json
 import os
 import signal
 import socket
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -15,7 +15,6 @@ from distributed import Client, LocalCluster
 from support import (
     PATIENCE,
     damage_values,
-    digests,
     finish,
     run_tb,
     same_tables,
@@ -143,7 +142,11 @@ def test_small_worker_hands_a_table_back_for_a_large_one(cluster, copy_of, monke
     monkeypatch.setattr("tablebase.builder.cluster._LARGER_WORKER_SECONDS", 0.5)
     monkeypatch.setattr("tablebase.builder.cluster.can_hold", lambda limit, table: False)
     with pytest.raises(BuildError, match=r"QRRBvQRN needs .* MB.* None came in 0.5 s"):
-        build("QRRBvQRN", folder=copy_of("QRRBvQR QRRBvQN QRRvQRN QRBvQRN", "b"), scheduler=cluster.file)
+        build(
+            "QRRBvQRN",
+            folder=copy_of("QRRBvQR QRRBvQN QRRvQRN QRBvQRN", "b"),
+            scheduler=cluster.file,
+        )
 
 
 def test_ctrl_c_stops_the_workers_too(cluster, copy_of):
@@ -160,7 +163,10 @@ def test_ctrl_c_stops_the_workers_too(cluster, copy_of):
 
 def test_adaptive_cluster_that_starts_empty_builds(tmp_path, six_pieces):
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=0, **settings) as local, Client(local, set_as_default=False) as client:
+    with (
+        LocalCluster(n_workers=0, **settings) as local,
+        Client(local, set_as_default=False) as client,
+    ):
         local.adapt(minimum=0, maximum=1, interval="100ms", wait_count=50)
         assert len(build(pieces=3, folder=tmp_path, scheduler=client).built) == 5
     assert same_tables(tmp_path, six_pieces)

@@ -20,7 +20,12 @@ from tablebase.store.cache import TableCache
 pytestmark = [pytest.mark.kernels, pytest.mark.threads]
 
 # The CRC-32 of White's and then Black's values, from release 0.1.0, whose solver was another.
-RELEASED_VALUES = {'QRPvQNP': 873091946, 'QRBNvQRN': 3756546230, 'QRRRRvQRRRR': 3045940309, 'QBBBBvQNNN': 236971904}
+RELEASED_VALUES = {
+    "QRPvQNP": 873091946,
+    "QRBNvQRN": 3756546230,
+    "QRRRRvQRRRR": 3045940309,
+    "QBBBBvQNNN": 236971904,
+}
 
 
 def has_released_values(folder, material):
@@ -63,7 +68,9 @@ def test_slices_side_by_side_give_the_right_values_and_the_same_bytes(all_but, j
 @pytest.mark.parametrize("jobs", [1, 40])
 def test_threads_that_share_a_slice_give_the_right_values(all_but, jobs):
     assert layout.is_shared(parse_material("QRBNvQRN"))
-    assert has_released_values(build("QRBNvQRN", folder=all_but("QRBNvQRN"), jobs=jobs).folder, "QRBNvQRN")
+    assert has_released_values(
+        build("QRBNvQRN", folder=all_but("QRBNvQRN"), jobs=jobs).folder, "QRBNvQRN"
+    )
 
 
 @pytest.mark.parametrize("material", ["QRRRRvQRRRR", "QBBBBvQNNN"])
