@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,15 +12,10 @@ from tablebase.errors import MissingTableError
 from tablebase.game.material import MAX_PIECES, Material, parse_materials
 from tablebase.game.problems import PROBLEM_NAMES, tables_chosen
 from tablebase.store.advice import missing_tables
-from tablebase.store.folder import build_command, built_tables
+from tablebase.store.folder import build_command, built_tables, doubt_about
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-tables_option = click.option(
-    "--tables",
-    metavar="DIR",
-    help="The folder of tables.  [default: $TB_TABLES, else your user data folder]",
-)
 materials_argument = click.argument("materials", nargs=-1, metavar="[MATERIAL]...")
 pieces_option = click.option(
     "--pieces",
@@ -30,6 +26,24 @@ pieces_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="Cores to use.  [default: all]"
 )
+
+
+def tables_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --tables, and warn of a folder without tables unless the command builds there."""
+
+    @click.option(
+        "--tables",
+        metavar="DIR",
+        help="The folder of tables.  [default: $TB_TABLES, else your user data folder]",
+    )
+    @wraps(command)
+    def warned(**options: Any) -> None:
+        builds = click.get_current_context().command.name == "build" or options.get("build")
+        if not builds and (doubt := doubt_about(options["tables"])):
+            click.echo(f"Warning: {doubt}", err=True)
+        command(**options)
+
+    return warned
 
 
 def problem_option(meaning: str, default: int | None = None) -> Callable[[Command], Command]:

@@ -6,8 +6,8 @@ distance, and the rest because neither side can leave them for anything better.
 
 import random
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
@@ -49,14 +49,21 @@ def verify_tables(
     with progress_bar("Verifying", work, progress) as advance, ThreadPoolExecutor(jobs) as pool:
         check = _Check(folder, quick, advance)
         try:
-            list(pool.map(check.checksums, tables))
+            _finish(pool.submit(check.checksums, table) for table in tables)
             tasks = [(table, part) for table in tables for part in check.parts(table)]
-            list(pool.map(lambda task: check.values(*task), tasks))
-            list(pool.map(check.summary, tables))
+            _finish(pool.submit(check.values, *task) for task in tasks)
+            _finish(pool.submit(check.summary, table) for table in tables)
         finally:
             check.stop.set()
             pool.shutdown(cancel_futures=True)
     return {table: problem for table in tables if (problem := check.problem(table))}
+
+
+def _finish(tasks: Iterable[Future[None]]) -> None:
+    for task in list(tasks):
+        while not wait([task], 0.2).done:  # on Windows, Ctrl-C cannot end a wait without a limit
+            pass
+        task.result()
 
 
 class _Check:

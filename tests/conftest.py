@@ -33,7 +33,9 @@ def away_from_the_users_tables(tmp_path_factory):
 @pytest.fixture(scope="session")
 def six_pieces(tmp_path_factory):
     """A folder with every table of up to six pieces. Tests must not change it."""
-    return build(folder=os.environ.get("TB_TEST_TABLES") or tmp_path_factory.mktemp("six")).folder
+    run = tmp_path_factory.getbasetemp()
+    shared = run.parent if "PYTEST_XDIST_WORKER" in os.environ else run  # one build for all workers
+    return build(folder=os.environ.get("TB_TEST_TABLES") or shared / "six").folder
 
 
 @pytest.fixture(scope="session")

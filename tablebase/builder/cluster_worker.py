@@ -18,7 +18,7 @@ from ..kernels.dispatch import KERNEL, kernels
 from ..store.cache import TableCache
 from ..store.costs import BASE_MEMORY, cost_of
 from ..store.folder import table_path
-from .crew import Crew
+from .crew import Budget, Crew
 from .table import build_table
 
 PACKAGE = "queen-tablebase"
@@ -53,7 +53,7 @@ def _memory_for(table: Material) -> int:
 @cache
 def _crew_of(_address: str, threads: int, memory_limit: int | None) -> Crew:
     usable = int(_USABLE_SHARE * memory_limit) if memory_limit else sys.maxsize
-    return Crew(threads, usable - _IDLE_MEMORY)
+    return Crew(threads, Budget(usable - _IDLE_MEMORY, is_tight=bool(memory_limit)))
 
 
 def build_on_worker(name: str, token: Path, release: str) -> None:

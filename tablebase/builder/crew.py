@@ -6,15 +6,23 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
+from ..system.heap import keep_no_large_buffers, return_freed_memory
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
 class Budget:
-    """Bytes of memory that work reserves before it starts."""
+    """Bytes of memory that work reserves before it starts.
 
-    def __init__(self, size: int) -> None:
-        self._left = size
+    If it `is_tight`, memory that is given back also leaves the process, so that another thread's
+    work can really have it.
+    """
+
+    def __init__(self, size: int, *, is_tight: bool) -> None:
+        if is_tight:
+            keep_no_large_buffers()
+        self._left, self._is_tight = size, is_tight
         self._lock = threading.Lock()
 
     def take(self, size: int) -> bool:
@@ -25,6 +33,8 @@ class Budget:
             return fits
 
     def give_back(self, size: int) -> None:
+        if self._is_tight:
+            return_freed_memory()
         with self._lock:
             self._left += size
 
@@ -32,10 +42,10 @@ class Budget:
 class Crew(ThreadPoolExecutor):
     """`jobs` threads, which solve batches and, when they have none, help with the large ones."""
 
-    def __init__(self, jobs: int, memory: int) -> None:
+    def __init__(self, jobs: int, budget: Budget) -> None:
         super().__init__(jobs)
         self.jobs = jobs
-        self.budget = Budget(memory)
+        self.budget = budget
         # One more than there are threads, so that none waits while a result is being written.
         self.at_once = jobs + 1 if jobs > 1 else 1
 

@@ -10,7 +10,7 @@ from ..kernels.layout import layout_of
 from ..store.cache import TableCache
 from ..system.headroom import share_one_heap_if_limited
 from ..system.machine import spare_open_files
-from .crew import Crew
+from .crew import Budget, Crew
 from .plan import Plan
 from .table import build_table
 
@@ -42,21 +42,24 @@ def build_here(plan: Plan, jobs: int, memory: int, advance: Callable[[float], ob
     jobs = max(1, min(jobs, (spare_open_files() - _MORE_IF_SMALL) // 2))
     small_at_once = jobs + _MORE_IF_SMALL if jobs > 1 else 1
     cache = TableCache(plan.folder, plan.cache_bytes(memory))
-    urgency, costs = plan.urgency(), plan.costs
+    urgency, costs, room = plan.urgency(), plan.costs, plan.batch_memory(memory)
+    # Otherwise there is room for every thread to keep all that it has ever used.
+    is_tight = room < (jobs + small_at_once) * costs[plan.largest].memory
+    budget = Budget(room, is_tight=is_tight)
     graph = TopologicalSorter(plan.waits_for)
     graph.prepare()
     ready: list[Material] = []
     running: dict[Future[None], _Started] = {}
     with (
-        Crew(jobs, plan.batch_memory(memory)) as crew,
+        Crew(jobs, budget) as crew,
         ThreadPoolExecutor(small_at_once) as writers,
     ):
         try:
             while graph.is_active():
                 ready = sorted([*ready, *graph.get_ready()], key=urgency.__getitem__, reverse=True)
                 for table in list(ready):
-                    room = small_at_once if costs[table].seconds < _SMALL_SECONDS else crew.at_once
-                    if len(running) < room and crew.budget.take(costs[table].memory):
+                    most = small_at_once if costs[table].seconds < _SMALL_SECONDS else crew.at_once
+                    if len(running) < most and budget.take(costs[table].memory):
                         ready.remove(table)
                         started = _Started(table)
                         task = writers.submit(build_table, table, cache, crew, started.watch)
@@ -67,7 +70,7 @@ def build_here(plan: Plan, jobs: int, memory: int, advance: Callable[[float], ob
                 for task in done:
                     task.result()
                     table = running.pop(task).table
-                    crew.budget.give_back(costs[table].memory)
+                    budget.give_back(costs[table].memory)
                     graph.done(table)
         finally:
             for started in running.values():

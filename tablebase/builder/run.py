@@ -144,7 +144,7 @@ def _build_when_free(
                     plan = Plan.of(folder, plan.wanted)
                     _run(plan, jobs, memory, scheduler, progress)
                     return list(plan.costs)
-            if plan.costs and progress and not told and sys.stderr.isatty():
+            if plan.costs and progress and not told and sys.stderr and sys.stderr.isatty():
                 print(f"Waiting for another build in {folder} ...", file=sys.stderr)
                 told = True
             time.sleep(_SECONDS_BETWEEN_TRIES)

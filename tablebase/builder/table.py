@@ -1,5 +1,6 @@
 """Build one table from the tables that it leads to."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from ..store.costs import cost_of, readings
 from ..store.exits import link_exits
 from ..store.format import Summary
 from ..store.writer import TableWriter, WrittenSide, compress
+from ..system.heap import return_freed_memory
 from .crew import Crew
 
 _RUN_CHUNKS = 64  # that one thread compresses at a time
@@ -69,14 +71,22 @@ def _solve(
     watch: kernels.Watch,
     batch: range,
 ) -> list[SolvedSide]:
-    # Each batch reads the earlier waves anew, so that it holds only the slices that it leads to.
-    exits = (
-        link_exits(table, cache, [side.values(kernels.Meter()) for side in earlier_waves], moves)
-        for moves, _ in readings(table)
-    )
+    exits = _read_exits(table, cache, earlier_waves)
     share = crew.share if is_shared(table) else None
     solver = kernels.Solver(exits, batch.start, len(batch), watch, share, is_packed(table))
     return [SolvedSide(*fields) for fields in solver.solve()]
+
+
+def _read_exits(
+    table: Material, cache: TableCache, earlier_waves: list[WrittenSide]
+) -> Iterator[kernels.Exits]:
+    """Each batch reads the earlier waves anew, so that it holds only the slices that it needs."""
+    for moves, _ in readings(table):
+        yield link_exits(
+            table, cache, [side.values(kernels.Meter()) for side in earlier_waves], moves
+        )
+        if is_packed(table):
+            return_freed_memory()  # the solver has let go of that reading
 
 
 def _store(solved: list[SolvedSide], writer: TableWriter, crew: Crew, watch: kernels.Watch) -> None:

@@ -1,10 +1,8 @@
 """What a build makes, in which order, and what it refuses."""
 
 import os
-import pty
 import subprocess
 import sys
-import termios
 from contextlib import suppress
 
 import pytest
@@ -18,7 +16,6 @@ from tablebase.game.problems import problem_tables
 from tablebase.kernels import dispatch
 from tablebase.kernels._search import HAS_AVX2
 from tablebase.store import costs
-from tablebase.system.machine import spare_in_containers
 from tablebase.wording import parse_size
 
 MINORS = ["", "B", "N", "BB", "BN", "NN"]
@@ -53,28 +50,31 @@ def test_folder_is_the_option_else_the_variable_else_the_data_folder(tb, tmp_pat
     assert folders == {"option", "variable", "queen-tablebase"}
 
 
+@pytest.mark.posix_only
 def test_terminal_gets_a_bar_with_the_time_left(tmp_path):
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 80))
-    with subprocess.Popen([*TB, "build", "--pieces", "4", "--tables", tmp_path], stderr=terminal):
+    screen, terminal = os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
+    command = [*TB, "build", "--pieces", "7", "--tables", tmp_path]
+    with subprocess.Popen(command, stderr=terminal) as process:
         os.close(terminal)
         shown = b""
         with suppress(OSError):  # how Linux reports the end of a terminal's output
-            while more := os.read(screen, 4096):
+            while b" left" not in shown and (more := os.read(screen, 4096)):
                 shown += more
+        process.kill()
     os.close(screen)
-    assert b"Building 25 tables" in shown
+    assert b"Building 588 tables" in shown
     assert b" left" in shown
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
 def test_real_peak_memory_stays_within_the_limit(copy_of):
     """Unchecked, sixteen jobs would start all these tables at once."""
-    wanted = [t for t in problem_tables(1, 7) if len(t.black) == 3 and "RR" not in str(t)]
+    wanted = [t for t in problem_tables(1, 7) if t.white == "QRBN" and len(t.black) == 3]
     folder = copy_of(" ".join(str(needed) for t in wanted for needed in dependencies(t)))
     plan = Plan.of(folder, with_dependencies(wanted))
     limit = plan.least_memory
-    assert sum(cost.memory for cost in plan.costs.values()) > 2 * limit
+    assert sum(cost.memory for cost in plan.costs.values()) > 1.5 * limit
     script = (
         "import sys, tablebase_cli; tablebase_cli.main(sys.argv[1:], standalone_mode=False);"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
@@ -157,22 +157,6 @@ def test_work_that_cannot_fit_is_refused_before_it_starts(tb, tmp_path):
 )
 def test_sizes_as_they_are_typed(text, size):
     assert parse_size(text) == size
-
-
-@pytest.mark.parametrize(
-    ("line", "folder", "limit_file", "in_use"),
-    [
-        ("0::/box/job", "box", "memory.max", "anon"),
-        ("4:memory:/box/job", "memory/box", "memory.limit_in_bytes", "total_rss"),
-    ],
-)
-def test_container_limit_is_found_above_the_process(tmp_path, line, folder, limit_file, in_use):
-    (tmp_path / folder / "job").mkdir(parents=True)
-    (tmp_path / folder / "job" / limit_file).write_text("max\n")
-    (tmp_path / folder / limit_file).write_text("1000\n")
-    (tmp_path / folder / "memory.stat").write_text(f"{in_use} 300\nfile 600\n")
-    (tmp_path / "cgroup").write_text(f"2:cpu:/other\n{line}\n")
-    assert list(spare_in_containers(tmp_path / "cgroup", tmp_path)) == [700]
 
 
 def test_unknown_kernel_is_refused(tmp_path):

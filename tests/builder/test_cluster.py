@@ -149,6 +149,7 @@ def test_small_worker_hands_a_table_back_for_a_large_one(cluster, copy_of, monke
         )
 
 
+@pytest.mark.posix_only
 def test_ctrl_c_stops_the_workers_too(cluster, copy_of):
     folder = copy_of(BELOW_SEVEN)
     cluster.add_worker()
@@ -211,6 +212,7 @@ def test_worker_with_another_version_is_refused(cluster, tmp_path):
     assert "runs queen-tablebase 0.0.1" in refusal(cluster, tmp_path)
 
 
+@pytest.mark.posix_only
 def test_worker_that_sees_another_folder_is_refused(cluster, tmp_path, own_disk):
     cluster.add_worker(prefix=own_disk(tmp_path))
     assert f"cannot see or write to {tmp_path}" in refusal(cluster, tmp_path)

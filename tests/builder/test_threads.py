@@ -7,7 +7,7 @@ import pytest
 from support import digests
 
 from tablebase import build
-from tablebase.builder.crew import Crew
+from tablebase.builder.crew import Budget, Crew
 from tablebase.builder.plan import Plan
 from tablebase.builder.table import build_table
 from tablebase.game.dependencies import dependencies
@@ -84,7 +84,7 @@ class WatchingCrew(Crew):
     """Notes the progress at each step of a slice, and stops the work at the given one."""
 
     def __init__(self, watch, last_step):
-        super().__init__(3, 0)
+        super().__init__(3, Budget(0, is_tight=False))
         self.watch, self.last_step, self.seen = watch, last_step, []
 
     def share(self, work, most_threads):
@@ -106,7 +106,7 @@ def test_long_table_shows_progress_and_stops_in_mid_slice(all_but):
 
 
 def test_failed_batch_gives_back_the_memory_of_the_others():
-    with Crew(4, 100) as crew:
+    with Crew(4, Budget(100, is_tight=False)) as crew:
         with pytest.raises(ZeroDivisionError):
             list(crew.side_by_side(lambda number: 1 / number, [2, 1, 0, 1, 2, 3], 30))
         assert crew.budget.take(100)
