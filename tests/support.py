@@ -62,7 +62,7 @@ def start_tb(*arguments, shell="", **environment):
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
         env=os.environ | environment,
     )
 

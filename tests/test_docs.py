@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,7 +22,7 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 def blocks(language):
     found = {
-        page.name: re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+        page.name: re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
         for page in PAGES
     }
     return [pytest.param("".join(texts), id=name) for name, texts in found.items() if texts]
@@ -30,7 +31,7 @@ def blocks(language):
 @pytest.fixture
 def as_a_reader(six_pieces, tmp_path, monkeypatch):
     """Stand where a reader does after `make demo`."""
-    (tmp_path / "data").symlink_to(ROOT / "data")
+    shutil.copytree(ROOT / "data", tmp_path / "data")
     (tmp_path / "tables").mkdir()
     for table in six_pieces.iterdir():
         (tmp_path / "tables" / table.name).hardlink_to(table)
@@ -39,6 +40,7 @@ def as_a_reader(six_pieces, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
+@pytest.mark.posix_only
 @pytest.mark.usefixtures("as_a_reader")
 @pytest.mark.parametrize("session", blocks("console"))
 def test_shell_examples(session):
@@ -71,12 +73,12 @@ def test_docstring_examples(module, tables):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_every_option_and_public_name_is_documented():
-    manual = "".join(page.read_text() for page in PAGES)
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
     options = {
         max(option.opts, key=len)
         for name in COMMANDS

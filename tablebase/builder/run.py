@@ -1,5 +1,6 @@
 """The whole of a build, from the request to the report."""
 
+import math
 import os
 import sys
 import time
@@ -8,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..errors import BuildError, DamagedTableError, InputError, NewerFormatError
+from ..errors import BuildError, DamagedTableError, NewerFormatError
+from ..game.arguments import as_path, as_text, as_whole
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material, parse_materials
 from ..game.problems import tables_chosen
@@ -63,13 +65,15 @@ def build(
     address or file, or a `distributed.Client`. `progress` shows a bar if stderr is a terminal.
     """
     began = time.perf_counter()
-    if jobs is not None and jobs < 1:
-        raise InputError(f"a build needs at least one job, not {jobs}")
+    jobs = core_count() if jobs is None else as_whole(jobs, "jobs", 1)
+    pieces = None if pieces is None else as_whole(pieces, "pieces", 2)
+    problem = None if problem is None else as_whole(problem, "problem", 1)
+    path = find_folder(None if folder is None else as_path(folder))
     limit = memory_limit(memory)
-    plan, damaged = plan_build(materials, pieces, problem, find_folder(folder), repair)
+    plan, damaged = plan_build(materials, pieces, problem, path, repair)
     if plan.costs:
         plan.refuse_unless_it_fits(None if scheduler else limit)
-    built = _build_when_free(plan, damaged, jobs or core_count(), limit, scheduler, progress)
+    built = _build_when_free(plan, damaged, jobs, limit, scheduler, progress)
     return BuildReport(
         folder=plan.folder,
         built=list(map(str, built)),
@@ -81,10 +85,12 @@ def build(
     )
 
 
-def memory_limit(memory: int | str | None) -> int:
+def memory_limit(memory: float | str | None) -> int:
     if memory is None:
         return default_memory()
-    return parse_size(memory) if isinstance(memory, str) else memory
+    if isinstance(memory, float) and math.isfinite(memory):  # such as a share of the total
+        memory = int(memory)
+    return parse_size(memory) if isinstance(memory, str) else as_whole(memory, "memory", 0)
 
 
 def plan_build(
@@ -95,7 +101,12 @@ def plan_build(
     repair: bool,
 ) -> tuple[Plan, list[Material]]:
     """Return the plan, and the damaged tables that it replaces."""
-    named = parse_materials(materials if isinstance(materials, str) else " ".join(materials))
+    names = (
+        materials
+        if isinstance(materials, Iterable) and not isinstance(materials, str)
+        else [materials]
+    )
+    named = parse_materials(" ".join(as_text(name, "a material", "QRvQN") for name in names))
     present = built_tables(folder) if repair else []
     if pieces is None and problem is None and not named and not present:
         pieces = QUICK_PIECES
