@@ -6,7 +6,19 @@ import click
 
 from .process import GuardedGroup, prepare_process
 
-COMMANDS = ("build", "query", "probe", "find", "stats", "list", "verify", "serve", "marbles")
+COMMANDS = (
+    "build",
+    "query",
+    "probe",
+    "find",
+    "generate",
+    "check",
+    "stats",
+    "list",
+    "verify",
+    "serve",
+    "marbles",
+)
 
 
 class _Commands(GuardedGroup):

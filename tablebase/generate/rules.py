@@ -1,0 +1,138 @@
+"""The rules as a list of steps, which a fault can shorten or lengthen.
+
+Pieces are signed here, as in `Position.array`: -5 is Black's queen and 5 is White's.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..game.board import BISHOP, KNIGHT, PAWN, PROMOTION_RANK, PROMOTIONS, QUEEN, ROOK
+from ..kernels._search import first_with_answer
+
+Boards = NDArray[np.int8]
+Shift = tuple[int, int]  # files to the right, and ranks up
+
+KINDS = (PAWN, KNIGHT, BISHOP, ROOK, QUEEN)
+SHIFTS = [(files, ranks) for files in range(-3, 4) for ranks in range(-3, 4) if files or ranks]
+PLIES = range(6)
+_ONTO = 5  # the first of the columns that hold `onto`, one for each ply
+
+
+def holding(pieces: Iterable[int]) -> int:
+    """A set of things that a square may hold, as bits."""
+    return sum(1 << piece + QUEEN for piece in pieces)
+
+
+EMPTY = holding([0])
+
+
+def enemies_of(piece: int) -> int:
+    return holding(-kind if piece > 0 else kind for kind in KINDS)
+
+
+class Step(NamedTuple):
+    piece: int
+    origin: int
+    target: int
+    arriving: int
+    path: int  # squares that must hold no friend (the low 16 bits) and no enemy (the high 16)
+    onto: int  # what the target may hold
+
+    @property
+    def shift(self) -> Shift:
+        return self.target % 4 - self.origin % 4, self.target // 4 - self.origin // 4
+
+
+def forward(piece: int) -> int:
+    return 1 if piece > 0 else -1
+
+
+def is_last_rank(piece: int, square: int) -> bool:
+    return square // 4 == PROMOTION_RANK[piece > 0]
+
+
+@cache
+def shifts_of(piece: int) -> list[Shift]:
+    def is_legal(files: int, ranks: int) -> bool:
+        straight, diagonal = not (files and ranks), abs(files) == abs(ranks)
+        return {
+            PAWN: ranks == forward(piece) and abs(files) <= 1,
+            KNIGHT: abs(files * ranks) == 2,
+            BISHOP: diagonal,
+            ROOK: straight,
+            QUEEN: straight or diagonal,
+        }[abs(piece)]
+
+    return [shift for shift in SHIFTS if is_legal(*shift)]
+
+
+def landing(piece: int, shift: Shift) -> int:
+    """What the piece may find at the end of such a move."""
+    if abs(piece) == PAWN:
+        return enemies_of(piece) if shift[0] else EMPTY
+    return enemies_of(piece) | EMPTY
+
+
+def steps_between(piece: int, origin: int, target: int, path: int, onto: int) -> list[Step]:
+    promotes = abs(piece) == PAWN and is_last_rank(piece, target)
+    arrivals = [kind * piece for kind in PROMOTIONS] if promotes else [piece]
+    return [Step(piece, origin, target, arriving, path, onto) for arriving in arrivals]
+
+
+def steps_by(piece: int, shift: Shift, onto: int) -> Iterator[Step]:
+    """Make this move from every square where it stays on the board."""
+    files, ranks = shift
+    length = max(abs(files), abs(ranks)) if shift in shifts_of(QUEEN) else 1
+    for rank, file in product(range(4), repeat=2):
+        if 0 <= file + files < 4 and 0 <= rank + ranks < 4:
+            origin, stride = 4 * rank + file, (4 * ranks + files) // length
+            path = sum(0x10001 << origin + stride * passed for passed in range(1, length))
+            yield from steps_between(piece, origin, origin + stride * length, path, onto)
+
+
+@cache
+def legal_steps(piece: int) -> list[Step]:
+    shifts = shifts_of(piece)
+    return [step for shift in shifts for step in steps_by(piece, shift, landing(piece, shift))]
+
+
+def _rows(steps: Iterable[Step]) -> NDArray[np.int32]:
+    rows = np.array(list(steps), np.int64).astype(np.int32)
+    return rows[:, [*range(_ONTO), *(_ONTO for _ in PLIES)]]
+
+
+class Rules:
+    """Steps as the kernel reads them: ordered by piece and origin, with where each pair starts."""
+
+    def __init__(self, rows: NDArray[np.int32]) -> None:
+        keys = 16 * (rows[:, 0] + QUEEN) + rows[:, 1]
+        order = np.argsort(keys, kind="stable")
+        self._rows = np.ascontiguousarray(rows[order])
+        self._starts = np.searchsorted(keys[order], np.arange(16 * 11 + 1)).astype(np.int32)
+
+    @cached_property
+    def _places(self) -> dict[tuple[int, ...], int]:
+        return {tuple(move): place for place, move in enumerate(self._rows[:, :4].tolist())}
+
+    def adding(self, steps: Iterable[Step]) -> "Rules":
+        return Rules(np.concatenate([self._rows, _rows(steps)]))
+
+    def lacking(self, steps: Iterable[Step], plies: Iterable[int]) -> "Rules":
+        rows, lacked = self._rows.copy(), _rows(steps)
+        places = [self._places[tuple(move)] for move in lacked[:, :4].tolist()]
+        rows[np.ix_(places, [_ONTO + ply for ply in plies])] &= ~lacked[:, -1:]
+        return Rules(rows)
+
+    def first(self, boards: Boards, m: int, yes: bool, no_move_wins: bool = False) -> int | None:
+        """Find the first board that has this answer."""
+        return first_with_answer(self._rows, self._starts, boards, m, yes, no_move_wins)
+
+
+@cache
+def true_rules() -> Rules:
+    return Rules(_rows(s for kind in KINDS for sign in (1, -1) for s in legal_steps(sign * kind)))
