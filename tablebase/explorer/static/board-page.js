@@ -1,204 +1,243 @@
-// The analysis page. The browser's history holds each position and the moves that led to it.
+// The board page. Every action changes the state, and `draw` alone turns the state into the page.
 
-import { Board, picture } from "./board.js";
-import { colourName, pieceName, readFen, writeFen } from "./fen.js";
+import { Board } from "./board.js";
+import { drawControls, drawPromotion, drawText, keepingFocus } from "./controls.js";
+import { lacksQueen, readFen, writeFen } from "./fen.js";
+import { drawGames, gatherGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
-import { showAnalysis, showMessage, showTrail } from "./result.js";
-import { $, addressOf, ask, element, startPage } from "./shared.js";
+import { recall, record } from "./history.js";
+import { $, plies, say } from "./page.js";
+import { revealing } from "./puzzle.js";
+import { Replies } from "./replies.js";
+import { drawResult } from "./result.js";
+import {
+  endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, rewinding,
+  startOf, startingAt, startingGame, steppingBack, toParameters, turnIn,
+} from "./state.js";
+import { drawStatus } from "./status.js";
 
-const FIRST_POSITION = "1q2/4/1p1N/Q3 w";
 const PAUSE_MS = 600;
+const LONGEST_PUZZLE = 21;
 
-let current; // { fen, trail: [{ from, uci, san }], m }
-let analysis = null; // of the current position, once it has come
-let playingLine = false;
+let state = recall(fromParameters);
+
+// What is under way in this state, and ends when it is left:
+//   attempt      the squares of a move that awaits the legal moves, or the choice of a promotion
+//   errand       { route, parameters, body, waitingFor, then }: a request whose reply is acted on
+//   playingLine  the main line plays itself
+//   copied       "FEN" or "PGN"
+let underWay = { attempt: new URLSearchParams(location.search).get("move") };
+
+let facts; // what the server has said about this state so far
 let timer;
-let playerSide = "w"; // against the defence
+const replies = new Replies(draw);
+const board = new Board({
+  onMove: (attempt) => begin({ attempt }),
+  onEdit: (pieces) => edit({ pieces }),
+});
 
-const board = new Board({ onMove: chooseMove, onEdit: (pieces) => edit({ pieces }) });
-const isOver = () => current.trail.at(-1)?.san.endsWith("#");
-
-function go(state, { replace = false, afterwards } = {}) {
-  current = { trail: [], ...state };
-  // A board without a queen is no position, so its address is the last one and the capture.
-  const last = current.trail.at(-1);
-  const address = isOver() ? `${addressOf(last.from)}&move=${last.uci}` : addressOf(current.fen);
-  history[replace ? "replaceState" : "pushState"](current, "", address);
-  refresh(afterwards);
+function go(changes, { replace = false, next = {} } = {}) {
+  const before = JSON.stringify(state);
+  state = { ...state, ...changes };
+  record(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
+  begin(next);
 }
 
-async function refresh(afterwards) {
-  const state = current;
-  const { pieces, turn } = readFen(state.fen);
-  const movesHadFocus = $("#result").contains(document.activeElement);
+const adjust = (changes) => go(changes, { replace: true, next: underWay });
+
+function begin(next) {
+  underWay = next;
+  draw();
+}
+
+function gather() {
+  const { fen, mode } = state;
+  const { errand, attempt } = underWay;
+  const lasts = ({ dtq, missing_tables }) => dtq !== null && !missing_tables.length;
+  const probe = endsInCapture(state) ? {} : replies.get("probe", { fen, advice: 1 }, { lasts });
+  const analysis = probe.value;
+  const isOver = Boolean(endsInCapture(state) || (analysis && lacksQueen(fen)));
+  const hasHistogram = analysis?.source === "table" && !isOver && mode !== "puzzle";
+  const distribution = hasHistogram
+    ? replies.get("distribution", { material: analysis.material, turn: turnIn(fen) }, { lasts: () => true })
+    : {};
+  const folder = replies.get("folder");
+  const listing = gatherGames(state, analysis, replies);
+  const outcome = errand ? replies.get(errand.route, errand.parameters, errand) : {};
+  const textError = errand?.route === "read" && outcome.refused && outcome.error;
+  return {
+    probe, analysis, isOver, listing, textError, outcome,
+    folder: folder.value,
+    distribution: distribution.value,
+    choices: (attempt && analysis?.moves.filter(({ uci }) => uci.startsWith(attempt))) || [],
+    waitingFor: outcome.error ? undefined : errand?.waitingFor,
+    problem: (!textError && outcome.error) || distribution.error || listing.error || folder.error,
+    isAwaited: !isOver && [probe, ...(hasHistogram ? [distribution] : [])].some(({ value, error }) => !value && !error),
+  };
+}
+
+function draw() {
+  replies.during(() => (facts = gather()));
+  const { analysis, folder, isOver, isAwaited } = facts;
+  // Holding its height keeps the page from jumping while the column is empty.
+  $("#results").style.minHeight = isAwaited ? `${$("#results").offsetHeight}px` : "";
+  $("main").ariaBusy = isAwaited;
+  keepingFocus(() => {
+    board.show({
+      fen: state.fen,
+      flipped: state.flipped,
+      editing: state.mode === "set-up",
+      lastMove: state.trail.at(-1)?.uci ?? "",
+      canMove: !isOver && !isOpponentsTurn(state),
+      moves: analysis?.moves.map(({ uci }) => uci),
+    });
+    drawStatus(state, facts);
+    drawControls(state, facts, underWay);
+    drawResult(state, analysis, { play: playOwn, rewind: (count) => go(rewinding(state, count)) });
+    drawHistogram(analysis, facts.distribution, loadRandom);
+    drawGames(state, facts.listing);
+    drawText(state, facts.textError);
+    drawPromotion(state, facts.choices, playOwn);
+    const hasNoTables = folder?.materials.length === 0;
+    say("#no-tables", hasNoTables && `No tables are built yet, so every answer comes from a search. To build them, run \`${folder.build_command}\``);
+  });
+  proceed();
+}
+
+// Takes the step, if any, that the state calls for by itself.
+function proceed() {
+  const { probe, analysis, choices, outcome, isOver } = facts;
+  const { errand, playingLine } = underWay;
   clearTimeout(timer);
-  analysis = null;
-  playingLine = afterwards === continueLine;
-  board.show({ pieces, turn, moves: [], lastMove: state.trail.at(-1)?.uci ?? "" });
-  $("#text").value = state.fen;
-  $("#paste-error").textContent = "";
-  showTrail(state.trail);
-  if (isOver()) {
-    playingLine = false;
-    $("#distribution").hidden = true;
-    showMessage(`${colourName(turn === "w" ? "b" : "w")} has captured the queen`, "The game is over.");
-    return updateControls();
+  if (outcome.value) return errand.then(outcome.value);
+  if (probe.refused && state.mode !== "set-up") return adjust({ mode: "set-up" });
+  if (playingLine && (isOver || probe.error || analysis?.main_line.length === 0)) return begin({});
+  if (!analysis || (errand && !outcome.error)) return;
+  if (analysis.fen !== state.fen) return adjust({ fen: analysis.fen, side: state.side === turnIn(state.fen) ? turnIn(analysis.fen) : state.side });
+  if (choices.length === 1) return play(choices);
+  if (playingLine) {
+    timer = setTimeout(play, PAUSE_MS, [analysis.main_line[0]], { next: { playingLine } });
+  } else if (isOpponentsTurn(state) && analysis.moves.length) {
+    // The reply takes the place of this entry in the history, or Back could never get past it.
+    timer = setTimeout(play, PAUSE_MS, [analysis.moves[0]], { replace: true });
   }
-  updateControls();
-  $("#result").ariaBusy = true;
-  timer = setTimeout(() => showMessage("Searching…"), 150);
-  const found = await ask("probe", { fen: state.fen }).catch((error) => error);
-  if (state !== current) return;
-  clearTimeout(timer);
-  if (found instanceof Error) return showFailure(found);
-
-  analysis = found;
-  board.show({ moves: found.moves.map((move) => move.uci) });
-  showAnalysis(found, state.m, (moves) => state === current && playOwn(moves));
-  if (movesHadFocus) $("#moves button")?.focus({ preventScroll: true });
-  afterwards?.();
-  if (state !== current) return;
-  updateControls();
-  showDistribution(state, turn);
 }
 
-function showFailure(error) {
-  $("#distribution").hidden = true;
-  playingLine = false;
-  if (error.status === 400) {
-    showMessage("This is not a legal position", error.message.replace(/^FEN '[^']*': /, ""), "error");
-    board.show({ editing: true });
-  } else {
-    showMessage("No answer", error.message, "error");
-  }
-  updateControls();
-}
-
-async function showDistribution(state, turn) {
-  const { material, dtq, source } = analysis;
-  const found = source === "table" && (await ask("distribution", { material, turn }).catch(() => null));
-  if (state !== current) return;
-  $("#distribution").hidden = !found;
-  if (!found) return;
-  drawHistogram({ material, turn, dtq }, found, (wanted) =>
-    ask("find", { material, turn, dtq: wanted }).then(({ fen }) => go({ fen }), showFailure),
-  );
-}
-
-function updateControls() {
-  const { editing, turn } = board.view;
-  const pressed = { "mode-play": !editing, "mode-set-up": editing, "turn-w": turn === "w", "turn-b": turn === "b" };
-  for (const [id, on] of Object.entries(pressed)) $(`#${id}`).setAttribute("aria-pressed", on);
-  for (const id of ["set-up", "clear"]) $(`#${id}`).hidden = !editing;
-  for (const id of ["back", "best", "play-line", "defence-label"]) $(`#${id}`).hidden = editing;
-  // Not `disabled`, which would take the keyboard's focus away at every move.
-  $("#back").ariaDisabled = !current.trail.length;
-  $("#best").ariaDisabled = !analysis?.moves.length;
-  $("#play-line").ariaDisabled = !playingLine && !analysis?.main_line.length;
-  $("#play-line").textContent = playingLine ? "Pause" : "Play line";
-  $("#result").ariaBusy = false;
-}
-
-function play(moves, afterwards) {
-  let { fen, trail } = current;
-  for (const { uci, san, fen: next } of moves) [fen, trail] = [next, [...trail, { from: fen, uci, san }]];
-  board.show({ editing: false });
-  go({ fen, trail }, { afterwards });
+function play(moves, options) {
+  const mode = state.mode === "set-up" ? "play" : state.mode;
+  // A move of the main line comes without a distance, but keeps the best there is.
+  const { dtq } = facts.analysis;
+  go({ ...playing(state, moves.map((move) => ({ dtq, ...move })), dtq), mode }, options);
 }
 
 function playOwn(moves) {
-  playerSide = board.view.turn;
-  play(moves, $("#defence").checked && moves.length % 2 ? reply : undefined);
-}
-
-function reply() {
-  board.show({ moves: [] });
-  if (analysis.moves.length) timer = setTimeout(() => play([analysis.moves[0]]), PAUSE_MS);
-}
-
-function continueLine() {
-  playingLine = analysis.main_line.length > 0;
-  if (playingLine) timer = setTimeout(() => play([analysis.main_line[0]], continueLine), PAUSE_MS);
-}
-
-function chooseMove(from, to) {
-  const choices = analysis.moves.filter((move) => move.uci.startsWith(from + to));
-  if (choices.length === 1) return playOwn(choices);
-  const buttons = choices.map((move) => {
-    const symbol = board.view.turn === "w" ? move.uci[4].toUpperCase() : move.uci[4];
-    return element("button", { "aria-label": pieceName(symbol), onclick: () => playOwn([move]) }, picture(symbol));
-  });
-  $("#promotion form").replaceChildren(...buttons, element("button", {}, "Cancel"));
-  $("#promotion").showModal();
-}
-
-function stepBack() {
-  const { trail } = current;
-  if (!trail.length) return;
-  // Against the defence, go back to the player's own turn.
-  const steps = $("#defence").checked && board.view.turn === playerSide && trail.length > 1 ? 2 : 1;
-  go({ fen: trail.at(-steps).from, trail: trail.slice(0, -steps) });
+  if (!isOpponentsTurn(state)) play(moves);
 }
 
 function edit(changes) {
-  go({ fen: writeFen({ ...readFen(current.fen), ...changes }) });
+  const fen = writeFen({ ...readFen(state.fen), ...changes });
+  if (fen !== state.fen) go(startingAt(fen));
 }
 
-async function loadText(event) {
-  event.preventDefault();
+function send(route, parameters, errand) {
+  begin({}); // forgets an earlier try at the same request
+  begin({ errand: { route, parameters, ...errand } });
+}
+
+function loadRandom(dtq) {
+  const parameters = { material: facts.analysis.material, turn: turnIn(state.fen), dtq };
+  send("find", parameters, { waitingFor: "Finding a position…", then: ({ fen }) => go(startingAt(fen)) });
+}
+
+function deal() {
+  const then = ({ fen }) => go({ ...startingAt(fen), mode: "puzzle" });
+  send("puzzle", { plies: state.length }, { waitingFor: "Finding a puzzle…", then });
+}
+
+function loadText() {
+  const body = $("#text").value;
+  const then = ({ games }) => {
+    const [first] = games;
+    $("#text").value = $("#text").defaultValue;
+    if (!first) begin({}), drawText(state, "The text holds no games.");
+    else if (first.m === null) go({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
+    else go({ ...startingGame(games, (body === state.pasted && state.game?.number) || 1), pasted: body });
+  };
+  send("read", {}, { body, waitingFor: "Reading…", then });
+}
+
+async function copy(name, text) {
   try {
-    const { games } = await ask("read", {}, { method: "POST", body: $("#text").value });
-    if (!games.length) throw new Error("The text holds no games.");
-    $("#games").replaceChildren(...games.map((game, place) => new Option(`Game ${place + 1}: ${game.fen}`)));
-    $("#games").hidden = games.length < 2;
-    $("#games").onchange = () => go(games[$("#games").selectedIndex]);
-    board.show({ editing: false });
-    go(games[0]);
-  } catch (error) {
-    $("#paste-error").textContent = error.message;
+    begin({ copied: name });
+    await navigator.clipboard.writeText(text);
+  } catch {
+    // Browsers keep the clipboard from a page that another machine serves.
+    begin({});
+    $("#copy textarea").value = text;
+    $("#copy").showModal();
+    $("#copy textarea").select();
   }
 }
 
-function openAddress() {
-  if (history.state) return go(history.state, { replace: true });
-  const parameters = new URLSearchParams(location.search);
-  const afterwards = () => {
-    const move = analysis.moves.find(({ uci }) => uci === parameters.get("move"));
-    if (move) go({ fen: move.fen, trail: [{ from: analysis.fen, ...move }] }, { replace: true });
-    else if (analysis.fen !== current.fen) go({ fen: analysis.fen }, { replace: true });
-  };
-  go({ fen: (parameters.get("fen") || FIRST_POSITION).replaceAll("_", " ") }, { replace: true, afterwards });
+function copyPgn() {
+  const line = (!hidesAnswer(state) && facts.analysis?.main_line) || [];
+  const moves = [...state.trail, ...line].map(({ uci }) => uci).join(",");
+  send("pgn", { fen: startOf(state), moves }, { then: ({ pgn }) => copy("PGN", pgn) });
 }
 
-const actions = {
-  "mode-play": () => board.show({ editing: false }),
-  "mode-set-up": () => board.show({ editing: true }),
+const clicks = {
+  "mode-play": () => go({ mode: "play" }),
+  "mode-puzzle": () => state.mode === "puzzle" || deal(),
+  "mode-set-up": () => go({ mode: "set-up" }),
   "turn-w": () => edit({ turn: "w" }),
   "turn-b": () => edit({ turn: "b" }),
   clear: () => edit({ pieces: {} }),
-  flip: () => board.show({ flipped: !board.view.flipped }),
-  back: stepBack,
-  best: () => analysis?.moves.length && playOwn([analysis.moves[0]]),
-  "play-line": () => {
-    if (playingLine) refresh();
-    else if (analysis?.main_line.length) play([analysis.main_line[0]], continueLine);
+  flip: () => adjust({ flipped: !state.flipped }),
+  back: () => go(steppingBack(state)),
+  best: () => play([facts.analysis.moves[0]]),
+  "play-line": () => (underWay.playingLine ? begin({}) : play([facts.analysis.main_line[0]], { next: { playingLine: true } })),
+  deal,
+  reveal: () => {
+    go(revealing(state));
+    $("#result").scrollIntoView({ block: "nearest" });
   },
+  "load-random": () => loadRandom($("#distance").value),
+  load: loadText,
+  "copy-fen": () => copy("FEN", state.fen),
+  "copy-pgn": copyPgn,
+  "cancel-promotion": () => begin({}),
+  retry: () => replies.retry(),
 };
-for (const [id, action] of Object.entries(actions)) {
-  $(`#${id}`).addEventListener("click", () => {
-    action();
-    if (id.startsWith("mode")) updateControls();
-  });
-}
+const changes = {
+  defence: ({ checked }) => adjust({ defence: checked }),
+  side: ({ value }) => adjust({ side: value }),
+  length: ({ value }) => (adjust({ length: Number(value) }), deal()),
+  games: ({ selectedIndex }) => go(startingGame(facts.listing.games, selectedIndex + 1)),
+};
+for (const [id, act] of Object.entries(clicks)) $(`#${id}`).onclick = () => $(`#${id}`).ariaDisabled === "true" || act();
+for (const [id, act] of Object.entries(changes)) $(`#${id}`).onchange = (event) => act(event.target);
+
 addEventListener("keydown", (event) => {
-  const typing = event.target.matches("textarea, select") || $("#promotion").open;
-  if (typing || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  actions[{ ArrowLeft: "back", ArrowRight: "best", f: "flip" }[event.key]]?.();
+  const isTaken = event.defaultPrevented || event.target.matches("textarea, select") || $("dialog[open]");
+  if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+  $({ ArrowLeft: "#back", ArrowRight: "#best", f: "#flip", F: "#flip" }[event.key] ?? null)?.click();
 });
-$("#paste").onsubmit = loadText;
+$("#promotion").oncancel = () => begin({});
+$("#text").onpaste = () => $("#text").select();
+$("#text").onfocus = ({ target }) => target.value === target.defaultValue && target.select();
 $("#text").onkeydown = (event) => {
-  if (event.key === "Enter" && !event.shiftKey) loadText(event);
+  // A game takes several lines, so Enter alone loads only what looks like a whole FEN.
+  const isOneFen = /^[^\n]*(\/[^\n]*){3}$/.test(event.target.value) && !event.shiftKey;
+  if (event.key !== "Enter" || !(isOneFen || event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  loadText();
 };
-addEventListener("popstate", openAddress);
-openAddress();
-startPage();
+// Back and Forward change the position, but not how the user has chosen to play.
+addEventListener("popstate", () => {
+  const { defence, flipped, length } = state;
+  $("#text").value = $("#text").defaultValue;
+  go({ ...recall(fromParameters), defence, flipped, length }, { replace: true });
+});
+
+for (let length = 3; length <= LONGEST_PUZZLE; length += 2) $("#length").append(new Option(`Win in ${plies(length)}`, length));
+adjust({});

@@ -1,7 +1,7 @@
 // The board and its palette: drawing, and turning drags, taps and keys into edits or moves.
 
-import { SQUARES, colourOf, isPiece, pieceImage, pieceName } from "./fen.js";
-import { $, element } from "./shared.js";
+import { SQUARES, colourOf, isPiece, pieceImage, pieceName, readFen } from "./fen.js";
+import { $, element } from "./page.js";
 
 const ERASER = "-";
 const DRAG_PIXELS = 6;
@@ -10,7 +10,7 @@ const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 };
 export const picture = (symbol) => element("img", { src: pieceImage(symbol), alt: "", draggable: "false" });
 
 export class Board {
-  view = { pieces: {}, turn: "w", moves: [], lastMove: "", editing: false, flipped: false };
+  view = {};
   held = null; // a square's name, or a tool of the palette
 
   constructor({ onMove, onEdit }) {
@@ -26,15 +26,21 @@ export class Board {
     for (const button of [...this.cells, ...this.tools]) {
       button.onclick = () => this.dragged || this.tap(button.dataset.item);
       button.onpointerdown = (event) => this.watchDrag(event, button);
+      // The pointer leaves the arrow keys to the game, except in set-up, where letters follow it.
+      button.onmousedown = (event) => {
+        if (this.view.editing) return;
+        event.preventDefault();
+        document.activeElement.blur();
+      };
     }
     $("#board").onkeydown = (event) => this.press(event);
   }
 
-  show(changes) {
-    const wasEditing = this.view.editing;
-    Object.assign(this.view, changes);
-    const keepsTool = this.view.editing && wasEditing && !SQUARES.includes(this.held);
-    if (("pieces" in changes || "editing" in changes) && !keepsTool) this.held = null;
+  // `moves` are the legal ones. Until they are known, any move may be attempted.
+  show({ fen, moves, canMove, lastMove, editing, flipped }) {
+    const keepsTool = editing && !SQUARES.includes(this.held);
+    if (editing !== this.view.editing || (fen !== this.view.fen && !keepsTool)) this.held = null;
+    this.view = { ...readFen(fen), fen, moves, canMove, lastMove, editing, flipped };
     this.draw();
   }
 
@@ -49,7 +55,7 @@ export class Board {
       Object.assign(cell.dataset, { item: square, piece, ...labels });
       cell.className = (number + (number >> 2)) % 2 ? "light" : "dark";
       cell.classList.toggle("last", lastMove.includes(square));
-      cell.classList.toggle("target", !editing && this.allows(this.held, square));
+      cell.classList.toggle("target", Boolean(!editing && this.view.moves && this.allows(this.held, square)));
       cell.setAttribute("aria-label", `${square}, ${piece ? pieceName(piece) : "empty"}`);
     });
     for (const button of [...this.cells, ...this.tools]) {
@@ -58,14 +64,16 @@ export class Board {
   }
 
   allows(from, to) {
-    return this.view.moves.some((uci) => uci.startsWith(`${from}${to}`));
+    const { canMove, moves } = this.view;
+    return canMove && (moves ? moves.some((uci) => uci.startsWith(`${from}${to}`)) : to && !this.liftable(to));
   }
 
   // What can be picked up at a square or a tool: its piece's letter, or nothing.
   liftable(item) {
     if (!SQUARES.includes(item)) return item;
-    const piece = this.view.pieces[item];
-    return piece && (this.view.editing || colourOf(piece) === this.view.turn) ? piece : null;
+    const { pieces, editing, canMove, turn } = this.view;
+    const piece = pieces[item];
+    return piece && (editing || (canMove && colourOf(piece) === turn)) ? piece : null;
   }
 
   tap(item) {
@@ -78,7 +86,7 @@ export class Board {
   put(from, to) {
     if (SQUARES.includes(from)) this.held = null;
     this.draw();
-    if (!this.view.editing) return this.allows(from, to) && this.onMove(from, to);
+    if (!this.view.editing) return this.allows(from, to) && this.onMove(from + to);
     const pieces = { ...this.view.pieces };
     const piece = pieces[from] ?? from;
     delete pieces[from];
@@ -90,6 +98,7 @@ export class Board {
   watchDrag(start, button) {
     const from = button.dataset.item;
     const piece = this.liftable(from);
+    const { fen } = this.view;
     this.dragged = false;
     if (!piece || piece === ERASER || start.button) return;
     const ghost = Object.assign(picture(piece), { className: "ghost", width: this.cells[0].offsetWidth });
@@ -101,6 +110,7 @@ export class Board {
       setTimeout(() => (this.dragged = false)); // after the click that ends a drag
     };
     listen("pointermove", ({ clientX, clientY }) => {
+      if (fen !== this.view.fen) return letGo();
       if (!this.dragged && Math.hypot(clientX - start.clientX, clientY - start.clientY) > DRAG_PIXELS) {
         this.dragged = true;
         this.held = SQUARES.includes(from) ? from : null;
@@ -112,7 +122,7 @@ export class Board {
     listen("pointercancel", letGo);
     listen("pointerup", ({ clientX, clientY }) => {
       const to = document.elementFromPoint(clientX, clientY)?.closest("#board button")?.dataset.item;
-      if (this.dragged && to !== from) this.put(from, to);
+      if (this.dragged && to !== from && fen === this.view.fen) this.put(from, to);
       letGo();
     });
   }

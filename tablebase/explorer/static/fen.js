@@ -21,6 +21,12 @@ export function readFen(fen) {
   return { pieces, turn: turn === "b" ? "b" : "w" };
 }
 
+// Has the side to move lost its queen?
+export function lacksQueen(fen) {
+  const { pieces, turn } = readFen(fen);
+  return !Object.values(pieces).includes(turn === "w" ? "Q" : "q");
+}
+
 export function writeFen({ pieces, turn }) {
   const ranks = [..."4321"].map((rank) => [..."abcd"].map((file) => pieces[file + rank] ?? ".").join(""));
   return `${ranks.join("/").replace(/\.+/g, (gap) => gap.length)} ${turn}`;

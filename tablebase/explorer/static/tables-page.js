@@ -1,6 +1,11 @@
 // The list of built tables.
 
-import { $, addressOf, ask, element, grouped, percent, plies, startPage } from "./shared.js";
+import { addressOf, recall, record } from "./history.js";
+import { $, element, fill, grouped, percent, plies, say } from "./page.js";
+import { Replies } from "./replies.js";
+
+const SIDES = { w: "white_to_move", b: "black_to_move" };
+const PIECE_ORDER = "QRBNP";
 
 const share = (name) => ({
   value: (row) => row[name] / row.positions,
@@ -10,7 +15,7 @@ const share = (name) => ({
 function resultsBar(row) {
   const parts = Object.entries({ win: row.wins, draw: row.draws, loss: row.losses }).map(([name, count]) => {
     const part = element("span", { class: name });
-    part.style.width = percent(count, row.positions);
+    part.style.flexGrow = count;
     return part;
   });
   return element("div", { class: "shares" }, ...parts);
@@ -25,35 +30,89 @@ const COLUMNS = {
   Losses: share("losses"),
   "Longest win": {
     value: (row) => row.longest_win.dtq,
-    cell: (row) => element("a", { href: addressOf(row.longest_win.fen) }, plies(row.longest_win.dtq)),
+    cell: (row) => element("a", { href: addressOf("/", { fen: row.longest_win.fen.replace(" ", "_") }) }, plies(row.longest_win.dtq)),
   },
 };
 
-let tables = [];
-let order = { column: "Pieces", rising: true };
+let state = recall((parameters) => ({
+  filter: parameters.get("filter") ?? "",
+  turn: parameters.get("turn") === "b" ? "b" : "w",
+  sort: Object.keys(COLUMNS).find((column) => column === parameters.get("sort")) ?? "Pieces",
+  falling: parameters.has("falling"),
+  scrolled: 0,
+}));
+const replies = new Replies(draw);
 
-function draw() {
-  const wanted = $("#filter").value.trim().toUpperCase();
-  const { value } = COLUMNS[order.column];
-  const rows = tables
-    .filter(({ material }) => material.toUpperCase().includes(wanted))
-    .map((table) => ({ ...table, ...table[$("#side").value] }))
-    .sort((a, b) => (order.rising ? 1 : -1) * ((value(a) > value(b)) - (value(a) < value(b))));
-  $("tbody").replaceChildren(
-    ...rows.map((row) => {
-      const cells = Object.values(COLUMNS).map(({ cell }) => element("td", {}, cell(row)));
-      return element("tr", {}, ...cells, element("td", { class: "wide" }, resultsBar(row)));
-    }),
-  );
-  for (const header of document.querySelectorAll("th")) {
-    header.ariaSort = header.textContent !== order.column ? null : order.rising ? "ascending" : "descending";
-  }
-  $("#count").textContent = `${grouped(rows.length)} of ${grouped(tables.length)} tables. Results are for the side to move.`;
+function keep(changes) {
+  state = { ...state, ...changes };
+  const { scrolled, ...parameters } = state;
+  record(state, parameters, { replace: true });
 }
 
-function sortBy(column) {
-  order = { column, rising: column === order.column ? !order.rising : column === "Material" };
+function go(changes) {
+  keep({ ...changes, scrolled: 0 });
   draw();
+}
+
+// Spells a name, or a part of one, as the tables do: "nq vs qrp" is QNvQRP.
+function spelled(filter) {
+  const sides = filter.toUpperCase().replace(/[\s_,;"']/g, "").split(/VERSUS|VS\.?|V|[-\u2010-\u2015\u2212]/);
+  return sides.map((side) => [...side].sort((a, b) => PIECE_ORDER.indexOf(a) - PIECE_ORDER.indexOf(b)).join("")).join("v");
+}
+
+// A table also serves its colour swap. A whole name gives that table alone.
+function matching(tables, wanted) {
+  const names = ({ material }) => [material, material.split("v").reverse().join("v")];
+  const named = tables.filter((table) => names(table).includes(wanted));
+  return named.length ? named : tables.filter((table) => names(table).some((name) => name.includes(wanted)));
+}
+
+function tableRows(tables) {
+  const { value } = COLUMNS[state.sort];
+  const unreadable = tables.filter(({ error }) => error).map(({ material, error }) => {
+    const cause = element("td", { colspan: Object.keys(COLUMNS).length }, error.replaceAll("`", ""));
+    return element("tr", { class: "error" }, element("td", {}, material), cause);
+  });
+  const sound = tables
+    .filter(({ error }) => !error)
+    .map((table) => ({ ...table, ...table[SIDES[state.turn]] }))
+    .sort((a, b) => (state.falling ? -1 : 1) * ((value(a) > value(b)) - (value(a) < value(b))))
+    .map((row) => {
+      const cells = Object.values(COLUMNS).map(({ cell }) => element("td", {}, cell(row)));
+      return element("tr", {}, ...cells, element("td", { class: "wide" }, resultsBar(row)));
+    });
+  return [...unreadable, ...sound];
+}
+
+function summary(shown, tables, wanted) {
+  const isSwap = shown.length === 1 && !shown[0].material.includes(wanted);
+  const note = isSwap ? `${shown[0].material} serves ${wanted}, with the colours exchanged.` : "Results are for the side to move.";
+  return `${grouped(shown.length)} of ${grouped(tables.length)} tables. ${note}`;
+}
+
+function draw() {
+  const listing = replies.get("tables", { keep_going: 1 });
+  const tables = listing.value?.tables;
+  const folder = tables?.length === 0 ? replies.get("folder") : {};
+  const error = listing.error ?? folder.error;
+  const wanted = spelled(state.filter);
+  const shown = matching(tables ?? [], wanted);
+
+  if ($("#filter").value !== state.filter) $("#filter").value = state.filter;
+  $("#side").value = state.turn;
+  for (const header of document.querySelectorAll("th")) {
+    header.ariaSort = header.textContent !== state.sort ? null : state.falling ? "descending" : "ascending";
+  }
+  fill("tbody", [tables, state], () => tableRows(shown));
+  say("#count", error ?? (tables ? summary(shown, tables, wanted) : "Loading…"));
+  say("#no-tables", folder.value && `No tables are built yet. To build them, run \`${folder.value.build_command}\``);
+  $("#count").className = error ? "error" : "muted";
+  $("#retry").hidden = !error;
+  $("#list").scrollTop = state.scrolled;
+}
+
+function sortBy(sort) {
+  go({ sort, falling: sort === state.sort ? !state.falling : sort !== "Material" });
 }
 
 $("thead tr").append(
@@ -62,11 +121,12 @@ $("thead tr").append(
   ),
   element("td", { class: "wide" }),
 );
-$("#filter").oninput = $("#side").onchange = draw;
-startPage();
-try {
-  ({ tables } = await ask("tables"));
-  draw();
-} catch (error) {
-  Object.assign($("#count"), { textContent: error.message, className: "error" });
-}
+$("#filter").oninput = ({ target }) => go({ filter: target.value });
+$("#side").onchange = ({ target }) => go({ turn: target.value });
+$("#retry").onclick = () => replies.retry();
+// Noting every step of a scroll would flood the history, so the place is noted on the way out.
+const keepPlace = () => $("tbody tr") && keep({ scrolled: $("#list").scrollTop });
+addEventListener("click", ({ target }) => target.closest("a") && keepPlace());
+addEventListener("beforeunload", keepPlace);
+keep({});
+draw();
