@@ -1,3 +1,5 @@
+import threading
+
 import click
 
 from .shared import seconds_option, tables_option
@@ -27,7 +29,8 @@ def command(port: int, host: str, open_page: bool, seconds: float, tables: str |
     def announce(url: str) -> None:
         click.echo(f"Serving {tablebase.folder} at {url} (Ctrl-C stops)")
         if open_page:
-            click.launch(url)
+            # Some browsers return only when they are closed, and would wait for the page in vain.
+            threading.Thread(target=click.launch, args=[url], daemon=True).start()
 
     with Tablebase(tables) as tablebase:
         serve(tablebase, host, port, seconds, announce)

@@ -1,27 +1,45 @@
 """The JSON routes, which docs/explorer.md describes."""
 
 import re
-import threading
 from typing import Any
 
 from flask import Blueprint, abort, request
 
-from ..errors import InputError
+from ..errors import InputError, TablebaseError
 from ..find import find_positions
 from ..game.board import BLACK, WHITE
 from ..game.material import parse_material
+from ..game.pgn import format_pgn
 from ..game.position import Position
 from ..probe import Tablebase
 from ..reading.game_file import parse_games
 from ..store.folder import build_command
-
-SEARCHES_AT_ONCE = 2
+from .dealing import deal_puzzle
+from .searches import Searches, client_leaving
 
 
 def _argument(name: str) -> str:
     if not (value := request.args.get(name, "")):
         raise InputError(f"the parameter {name} is missing")
     return value
+
+
+def _whole_number(name: str, unit: str, digits: int = 3) -> int:
+    if not re.fullmatch(f"-?[0-9]{{1,{digits}}}", value := _argument(name)):
+        raise InputError(f"{name} is a whole number of {unit}")
+    return int(value)
+
+
+def _is_on(name: str) -> bool:
+    return request.args.get(name) == "1"
+
+
+def _pasted() -> list[tuple[Position, int | None]]:
+    text = request.get_data(as_text=True)
+    if "/" in text.partition("#")[0]:
+        return [(Position.from_fen(text), None)]
+    games = parse_games(text, "The text")
+    return [(Position(games.board(n), WHITE), m) for n, m in enumerate(games.limits)]
 
 
 def _turn() -> bool:
@@ -33,20 +51,13 @@ def _turn() -> bool:
 
 def api(tables: Tablebase, seconds: float) -> Blueprint:
     routes = Blueprint("api", __name__, url_prefix="/api")
-    searches = threading.Semaphore(SEARCHES_AT_ONCE)
+    searches = Searches(tables, seconds)
 
     @routes.get("/probe")
     def probe() -> dict[str, Any]:
-        position = Position.from_fen(_argument("fen"))
-        analysis = tables.analyse(position, seconds=0)
-        unsettled = bool(analysis.missing_tables)
-        busy = unsettled and not searches.acquire(blocking=False)
-        if unsettled and not busy:
-            try:
-                analysis = tables.analyse(position, seconds=seconds)
-            finally:
-                searches.release()
-        return analysis.as_dict() | {"busy": busy}
+        analysis, busy = searches.analyse(Position.from_fen(_argument("fen")))
+        advice = {"advice": getattr(analysis, "advice", None)} if _is_on("advice") else {}
+        return analysis.as_dict() | {"busy": busy} | advice
 
     @routes.get("/distribution")
     def distribution() -> dict[str, Any]:
@@ -54,14 +65,28 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
 
     @routes.get("/find")
     def find() -> dict[str, Any]:
-        material, dtq = _argument("material"), _argument("dtq")
-        if not re.fullmatch("-?[0-9]{1,3}", dtq):
-            raise InputError("dtq is a whole number of plies")
+        material, dtq = _argument("material"), _whole_number("dtq", "plies")
         # Asking for the histogram first also keeps a material with no table from being sampled.
-        if int(dtq) not in tables.distribution(material, _turn()).histogram:
+        if dtq not in tables.distribution(material, _turn()).histogram:
             abort(404, f"{parse_material(material)} has no position with the distance {dtq}")
-        position, distance = next(find_positions(tables, material, int(dtq), turn=_turn()))
+        position, distance = next(find_positions(tables, material, dtq, turn=_turn()))
         return {"fen": position.fen(), "dtq": distance}
+
+    @routes.get("/puzzle")
+    def puzzle() -> dict[str, Any]:
+        plies = _whole_number("plies", "plies")
+        if plies not in range(1, 254, 2):
+            raise InputError("a win takes an odd number of plies, from 1 to 253")
+        with client_leaving() as stop:
+            position = deal_puzzle(tables, plies, stop)
+        if position is None:
+            abort(404, f"No puzzle of {plies} plies was found. Try a shorter one.")
+        return {"fen": position.fen(), "dtq": plies}
+
+    @routes.get("/pgn")
+    def pgn() -> dict[str, Any]:
+        uci = request.args.get("moves", "").replace(",", " ").split()
+        return {"pgn": _pgn(Position.from_fen(_argument("fen")), uci)}
 
     @routes.get("/folder")
     def folder() -> dict[str, Any]:
@@ -70,18 +95,40 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
 
     @routes.get("/tables")
     def listing() -> dict[str, Any]:
-        return {"tables": [_table_row(tables, material) for material in tables.materials()]}
+        row = _row_or_error if _is_on("keep_going") else _table_row
+        return {"tables": [row(tables, material) for material in tables.materials()]}
 
     @routes.post("/read")
     def read() -> dict[str, Any]:
-        text = request.get_data(as_text=True)
-        if "/" in text.partition("#")[0]:
-            return {"games": [{"fen": Position.from_fen(text).fen(), "m": None}]}
-        games = parse_games(text, "The text")
-        fens = (Position(games.board(number), WHITE).fen() for number in range(len(games)))
-        return {"games": [{"fen": fen, "m": m} for fen, m in zip(fens, games.limits, strict=True)]}
+        return {"games": [{"fen": position.fen(), "m": m} for position, m in _pasted()]}
+
+    @routes.post("/answers")
+    def answers() -> dict[str, Any]:
+        skip = _whole_number("skip", "games", digits=9) if "skip" in request.args else 0
+        games = [(position, m) for position, m in _pasted() if m is not None]
+        if not 0 <= skip < len(games):
+            raise InputError(f"the text has no game {skip + 1}")
+        return {"answers": searches.first_answers(games[skip:])}
 
     return routes
+
+
+def _pgn(start: Position, spelled: list[str]) -> str:
+    """The result is that of the game as played: open, unless the last position has no move."""
+    position, moves = start, []
+    for uci in spelled:
+        after = position.play(uci)
+        moves.append(next(move for move in position.legal_moves if position.play(move) == after))
+        position = after
+    has_won = position.turn != start.turn
+    return format_pgn(start, moves, None if position.legal_moves else 1 if has_won else -2)
+
+
+def _row_or_error(tables: Tablebase, material: str) -> dict[str, Any]:
+    try:
+        return _table_row(tables, material)
+    except TablebaseError as error:
+        return {"material": material, "pieces": len(material) - 1, "error": str(error)}
 
 
 def _table_row(tables: Tablebase, material: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import pytest
 from support import PATIENCE, finish, start_tb
 
 from tablebase import Position, Tablebase
-from tablebase.explorer.routes import SEARCHES_AT_ONCE
+from tablebase.explorer.searches import SEARCHES_AT_ONCE
 from tablebase.explorer.server import create_app
 
 LONGEST_WIN = "3Q/1n1N/1p1q/1P2_w"
@@ -74,7 +74,7 @@ def test_lookups_go_on_while_every_search_is_taken(copy_of):
     started, release = threading.Semaphore(0), threading.Event()
 
     class SlowSearches(Tablebase):
-        def analyse(self, position, *, seconds):
+        def analyse(self, position, *, seconds, stop):
             if seconds:
                 started.release()
                 release.wait(PATIENCE)

@@ -26,6 +26,7 @@ let state = recall(fromParameters);
 //   errand       { route, parameters, body, waitingFor, then }: a request whose reply is acted on
 //   playingLine  the main line plays itself
 //   copied       "FEN" or "PGN"
+//   textError    why the text in the box gave nothing to load
 let underWay = { attempt: new URLSearchParams(location.search).get("move") };
 
 let facts; // what the server has said about this state so far
@@ -64,7 +65,7 @@ function gather() {
   const folder = replies.get("folder");
   const listing = gatherGames(state, analysis, replies);
   const outcome = errand ? replies.get(errand.route, errand.parameters, errand) : {};
-  const textError = errand?.route === "read" && outcome.refused && outcome.error;
+  const textError = underWay.textError ?? (errand?.route === "read" && outcome.refused && outcome.error);
   return {
     probe, analysis, isOver, listing, textError, outcome,
     folder: folder.value,
@@ -158,9 +159,9 @@ function loadText() {
   const body = $("#text").value;
   const then = ({ games }) => {
     const [first] = games;
+    if (!first) return begin({ textError: "The text holds no games." });
     $("#text").value = $("#text").defaultValue;
-    if (!first) begin({}), drawText(state, "The text holds no games.");
-    else if (first.m === null) go({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
+    if (first.m === null) go({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
     else go({ ...startingGame(games, (body === state.pasted && state.game?.number) || 1), pasted: body });
   };
   send("read", {}, { body, waitingFor: "Reading…", then });

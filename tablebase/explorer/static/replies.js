@@ -11,7 +11,7 @@ async function ask(address, body, signal) {
   } catch {
     return { error: "The server does not answer. Is `tb serve` still running?" };
   }
-  return response.ok ? { value: answer } : { error: answer.error, refused: response.status === 400 };
+  return response.ok ? { value: answer } : { error: answer.error, refused: [400, 413].includes(response.status) };
 }
 
 export class Replies {

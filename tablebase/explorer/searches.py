@@ -1,0 +1,75 @@
+"""Searches on behalf of a request: only a few at once, and none for a client that has left."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+
+from flask import request
+
+from ..analysis import Analysis
+from ..errors import SearchLimitError
+from ..game.position import Position
+from ..probe import Tablebase
+from ..query import answer_games
+from ..search.deepening import SHORT_PLIES
+
+SEARCHES_AT_ONCE = 2
+_WATCH_SECONDS = 0.02
+_HANDOVER_SECONDS = 0.5  # for a search whose client has just left to give up its place
+_BATCH_SECONDS = 0.3
+_BATCH_GAMES = 5000
+
+
+@contextmanager
+def client_leaving() -> Iterator[threading.Event]:
+    """Give an event that is set as soon as this request's connection closes."""
+    has_left = request.environ.get("waitress.client_disconnected", lambda: False)
+    stop = threading.Event()
+
+    def watch() -> None:
+        while not has_left() and not stop.wait(_WATCH_SECONDS):
+            pass
+        stop.set()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield stop
+    finally:
+        stop.set()
+
+
+class Searches:
+    def __init__(self, tables: Tablebase, seconds: float) -> None:
+        self._tables, self._seconds = tables, seconds
+        self._places = threading.Semaphore(SEARCHES_AT_ONCE)
+
+    def analyse(self, position: Position) -> tuple[Analysis, bool]:
+        """Also say whether other searches left time only for a short one."""
+        with client_leaving() as stop:
+            short = self._tables.analyse(position, seconds=0, stop=stop)
+            if not short.missing_tables:
+                return short, False
+            if not self._places.acquire(timeout=_HANDOVER_SECONDS):
+                return short, True
+            try:
+                return self._tables.analyse(position, seconds=self._seconds, stop=stop), False
+            finally:
+                self._places.release()
+
+    def first_answers(self, games: Sequence[tuple[Position, int]]) -> list[bool | None]:
+        """Answer as many games as take a moment, and at least one. None is unknown."""
+        answers: list[bool | None] = []
+        deadline = time.monotonic() + _BATCH_SECONDS
+        while rest := games[len(answers) : _BATCH_GAMES]:
+            # Short games never run out of time, so they can go together.
+            batch = list(takewhile(lambda game: game[1] <= SHORT_PLIES, rest)) or rest[:1]
+            try:
+                found = answer_games(batch, folder=self._tables.folder, seconds=self._seconds)
+                answers += [answer.yes for answer in found]
+            except SearchLimitError:
+                answers.append(None)
+            if time.monotonic() > deadline:
+                break
+        return answers
