@@ -5,10 +5,15 @@ import json
 import signal
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import urlsplit
 
+import click
 import pytest
+from browsing import SAMPLE_GAMES, serving
 from support import PATIENCE, finish, start_tb
+from waitress.server import BaseWSGIServer
 
 from tablebase import Position, Tablebase
 from tablebase.explorer.searches import SEARCHES_AT_ONCE
@@ -49,7 +54,52 @@ def test_pasted_text_becomes_positions(web):
     games = web.post("/api/read", data="1\n2 1 3\nQ B 1\nP B 3\nQ A 4").json["games"]
     assert games == [{"fen": "q3/1P2/4/1Q2 w", "m": 3}]
     assert web.post("/api/read", data="q3/1P2/4/1Q2").json["games"][0]["fen"] == "q3/1P2/4/1Q2 w"
-    assert web.post("/api/read", data=b" " * 2**21).status_code == 413
+
+
+def test_games_are_answered_from_any_one_on(web):
+    answers = []
+    while len(answers) < 6:
+        answers += web.post(f"/api/answers?skip={len(answers)}", data=SAMPLE_GAMES).json["answers"]
+    assert answers == [True, True, True, False, False, True]
+    assert web.post("/api/answers?skip=3", data=SAMPLE_GAMES).json["answers"][0] is False
+    assert "no game 7" in web.post("/api/answers?skip=6", data=SAMPLE_GAMES).json["error"]
+
+
+@pytest.mark.parametrize(
+    ("moves", "ending"),
+    [
+        ("", "*"),
+        ("c2d2", "1. Rd2 *"),
+        ("c2d2,b1b2,d2b2", "2. Rxb2# 1-0"),
+        ("a3a1,b1a1", "Qxa1# 0-1"),
+    ],
+)
+def test_pgn_has_the_result_of_the_moves_played(web, moves, ending):
+    assert web.get(f"/api/pgn?fen=4/Q3/2R1/1q2_w&moves={moves}").json["pgn"].endswith(f"{ending}\n")
+
+
+@pytest.mark.parametrize("plies", [3, 9])
+def test_puzzle_has_its_length_and_one_solution(web, tables, plies):
+    position = Position.from_fen(web.get(f"/api/puzzle?plies={plies}").json["fen"])
+    best, *others = (move.dtq for move in tables.ranked_moves(position))
+    assert best == plies
+    assert plies not in others
+
+
+def test_puzzle_is_found_without_tables(tmp_path, tables):
+    web = create_app(Tablebase(tmp_path), 0).test_client()
+    position = Position.from_fen(web.get("/api/puzzle?plies=3").json["fen"])
+    assert tables.analyse(position, seconds=0).dtq == 3
+
+
+def test_damaged_table_fails_the_list_unless_it_is_to_keep_going(copy_of):
+    folder = copy_of("QRvQ")
+    (folder / "QRvQ.h5").write_bytes(b"not a table")
+    web = create_app(Tablebase(folder), 0).test_client()
+    assert web.get("/api/tables").status_code == 500
+    sound, damaged = web.get("/api/tables?keep_going=1").json["tables"]
+    assert sound["white_to_move"]["draws"] == 88
+    assert "QRvQ.h5 is damaged" in damaged["error"]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +111,8 @@ def test_pasted_text_becomes_positions(web):
         ("/api/distribution?material=QRRBvQRR", 404, "tb build QRRBvQRR"),
         ("/api/find?material=QvQ&dtq=x", 400, "whole number"),
         ("/api/find?material=QvQ&dtq=9", 404, "no position"),
+        ("/api/puzzle?plies=4", 400, "odd number"),
+        ("/api/pgn?fen=q3/4/4/1Q2&moves=a1a2", 400, "a1a2"),
         ("/api/nothing", 404, "not found"),
     ],
 )
@@ -117,3 +169,48 @@ def test_port_in_use_is_a_clear_error(tb):
         result = tb("serve", "--port", taken.getsockname()[1])
     assert result.exit_code == 1
     assert "already in use" in result.stderr
+
+
+def reply_from(address, method, path, **request):
+    with closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
+        connection.request(method, path, **request)
+        response = connection.getresponse()
+        return response.status, json.load(response)
+
+
+def test_server_answers_at_the_ipv6_address_that_it_prints(six_pieces):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6 loopback")
+    with serving(six_pieces, "--host", "::1") as address:
+        assert reply_from(address, "GET", "/api/folder")[0] == 200
+
+
+@pytest.mark.parametrize(("host", "status"), [("[::1]:8044", 200), ("[::2]:8044", 400)])
+def test_ipv6_address_can_be_trusted(tables, host, status):
+    web = create_app(tables, 0, ["::1"]).test_client()
+    assert web.get("/api/folder", headers={"Host": host}).status_code == status
+
+
+@pytest.mark.parametrize(
+    "oversized",
+    [{"body": b" " * 3 * 2**20}, {"headers": {"Content-Length": str(2**40)}}],
+    ids=["sent", "announced"],
+)
+def test_oversized_body_gets_the_limit_as_json(site, oversized):
+    status, answer = reply_from(site, "POST", "/api/read", **oversized)
+    assert status == 413
+    assert "limit of 1 MiB" in answer["error"]
+
+
+def test_browser_that_blocks_does_not_keep_the_server_from_running(tb, monkeypatch):
+    running, opened = threading.Event(), Future()
+    monkeypatch.setattr(click, "launch", lambda _: opened.set_result(running.wait(PATIENCE)))
+    monkeypatch.setattr(
+        BaseWSGIServer,
+        "run",
+        lambda server: (running.set(), server.task_dispatcher.shutdown(), server.close()),
+    )
+    assert tb("serve", "--port", 0, "--open").exit_code == 0
+    assert opened.result(PATIENCE)

@@ -1,0 +1,60 @@
+"""What the tests in Chromium share. TB_TEST_BROWSER names one that is not on the PATH."""
+
+import os
+import re
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+from support import ROOT, finish, start_tb
+
+BROWSER = os.environ.get("TB_TEST_BROWSER") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+BROWSER_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+NETWORK = Path(__file__).with_name("network.js")
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
+SIDEWAYS = {"viewport": {"width": 720, "height": 390}, "has_touch": True}
+SAMPLE_GAMES = (ROOT / "data" / "games.txt").read_text(encoding="utf-8")
+
+expect.set_options(timeout=20_000)
+
+
+@contextmanager
+def address_of(server):
+    try:
+        yield re.search(r"http://\S+", server.stdout.readline())[0]
+    finally:
+        server.terminate()
+        finish(server)
+
+
+def serving(folder, *options, seconds=0.2):
+    return address_of(
+        start_tb("serve", "--port", 0, "--seconds", seconds, "--tables", folder, *options)
+    )
+
+
+def square(page, name):
+    return page.locator(f"#board [data-item={name}]")
+
+
+def says(page, selector, text):
+    expect(page.locator(selector)).to_contain_text(text)
+
+
+def shows(page, verdict):
+    says(page, "#verdict", verdict)
+
+
+def paste(page, text):
+    page.fill("#text", text)
+    page.click("#load")

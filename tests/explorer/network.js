@@ -1,0 +1,23 @@
+// Runs before the page's own scripts, so that a test can hold back or fail its requests.
+
+window.network = {
+  held: null, // a part of the addresses whose replies never come
+  failing: null, // likewise, of those that fail
+  mishap: () => ({ delay: 0, fails: false }),
+};
+
+const realFetch = fetch;
+window.fetch = async (address, options) => {
+  const { delay, fails } = network.mishap();
+  if (fails || (network.failing && address.includes(network.failing))) throw new TypeError("Failed to fetch");
+  if (network.held && address.includes(network.held)) await new Promise(() => {});
+  // A delayed reply is past aborting, so it also reaches a page that has moved on.
+  const response = await realFetch(address, options);
+  const body = await response.text();
+  await new Promise((resolve) => realTimeout(resolve, delay));
+  return new Response(body, { status: response.status });
+};
+
+// The pause before each of the computer's moves passes more quickly.
+const realTimeout = setTimeout;
+window.setTimeout = (action, ms = 0, ...rest) => realTimeout(action, ms / 5, ...rest);

@@ -1,0 +1,21 @@
+// All that the board page shows at one instant.
+() => {
+  const all = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility());
+  const text = (selector) => all(selector)[0]?.textContent ?? "";
+  const words = (selector) => all(selector).map((node) => node.textContent.split(" ").at(-1));
+  return {
+    address: Object.fromEntries(new URLSearchParams(location.search)),
+    start: history.state.trail[0]?.from ?? history.state.fen,
+    pieces: Object.fromEntries(all("#board button").map(({ dataset }) => [dataset.item, dataset.piece])),
+    verdict: text("#verdict"),
+    source: text("#source"),
+    game: text("#game"),
+    listed: text("#games") && document.querySelector("#games").selectedIndex + 1,
+    played: words("#trail button").slice(1),
+    line: words("#line button"),
+    moves: all("#moves button").map(({ dataset }) => dataset.uci),
+    histogram: text("#distribution-title"),
+    marked: all("#bars [aria-current=true]").map(({ dataset }) => Number(dataset.dtq)),
+    promoting: all("#promotion").length > 0,
+  };
+}

@@ -1,0 +1,414 @@
+"""The board page in Chromium."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from browsing import PHONE, SAMPLE_GAMES, SIDEWAYS, address_of, paste, says, serving, shows, square
+from playwright.sync_api import expect
+from support import GAMES, expected_answers
+
+from tablebase import Position
+
+WIN_IN_THREE = "4/Q3/2R1/1q2_w"
+WIN_IN_THIRTEEN = "2Q1/1n2/RP2/3q_w"
+LONGEST_WIN = "3Q/1n1N/1p1q/1P2_w"
+WIN_IN_NINETEEN = "RnBN/pQP1/PRrb/q2r w"
+CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
+
+
+def move(page, uci):
+    square(page, uci[:2]).click()
+    square(page, uci[2:]).click()
+
+
+def moves_played(page, count):
+    expect(page.locator("#trail button")).to_have_count(1 + count)
+
+
+def test_moves_by_drag_list_and_history(visit):
+    page = visit(f"?fen={WIN_IN_THREE}")
+    shows(page, "White captures the queen on ply 3")
+    expect(page.locator("#source")).to_contain_text("From the table")
+    expect(page.locator("#moves button").first).to_contain_text("wins in 3 plies")
+    square(page, "c2").drag_to(square(page, "d2"))
+    shows(page, "on ply 2")
+    assert page.url.endswith("?fen=4/Q3/3R/1q2_b")
+    page.locator("#moves button").first.click()
+    shows(page, "on ply 1")
+    page.go_back()
+    shows(page, "on ply 2")
+    page.click("#back")
+    shows(page, "on ply 3")
+
+
+def test_main_line_plays_through_and_its_end_has_an_address(visit):
+    page = visit(f"?fen={WIN_IN_THREE}")
+    shows(page, "on ply 3")
+    page.click("#play-line")
+    shows(page, "White has captured the queen")
+    shows(visit("?" + page.url.partition("?")[2]), "White has captured the queen")
+    shows(visit("?fen=q3/1P2/4/1Q2_w&move=b3a4r"), "White has captured the queen")
+
+
+def test_promotion_is_chosen_and_the_board_flips(visit):
+    page = visit("?fen=3q/P3/4/1Q2_w")
+    expect(page.locator("#moves button").first).to_be_visible()
+    square(page, "a3").click()
+    square(page, "a4").click()
+    page.locator("#promotion").get_by_label("white knight").click()
+    expect(page.locator("#text")).to_have_value("N2q/4/4/1Q2 b")
+    expect(page.locator("#board button").first).to_have_attribute("aria-label", "a4, white knight")
+    page.click("#flip")
+    expect(page.locator("#board button").first).to_have_attribute("aria-label", "d1, empty")
+
+
+def test_set_up_says_in_place_why_it_is_illegal(visit):
+    page = visit()
+    page.click("#mode-set-up")
+    page.click("#clear")
+    expect(page.locator("#source")).to_have_text("White has no queen")
+    page.locator("#palette [data-item=Q]").drag_to(square(page, "b1"))
+    expect(page.locator("#source")).to_have_text("Black has no queen")
+    page.locator("#palette [data-item=q]").click()
+    square(page, "a4").click()
+    shows(page, "Draw")
+    square(page, "d4").press("P")
+    expect(page.locator("#source")).to_contain_text("a white pawn on rank 4")
+
+
+def test_pasted_game_is_answered_and_pasted_markup_stays_text(visit):
+    page = visit()
+    paste(page, "1\n2 1 1\nQ B 1\nP B 3\nQ A 4")
+    shows(page, "YES for m = 1")
+    paste(page, "1\n1 1 1\n<img> Q A 4")
+    expect(page.locator("#paste-error")).to_contain_text("line 3, game 1: expected a piece")
+    expect(page.locator("#paste-error")).to_contain_text("<img>")
+
+
+def test_histogram_marks_the_position_and_loads_others(visit):
+    page = visit(f"?fen={WIN_IN_THREE}")
+    expect(page.locator("#bars [aria-current=true]")).to_have_attribute("data-dtq", "3")
+    page.click("#bars [data-dtq='9']")
+    shows(page, "White captures the queen on ply 9")
+    expect(page.locator("#bars [aria-current=true]")).to_have_attribute("data-dtq", "9")
+
+
+def test_keyboard_alone_plays_a_move(visit):
+    page = visit(f"?fen={WIN_IN_THREE}")
+    shows(page, "on ply 3")
+    square(page, "a4").focus()
+    for key in [
+        "ArrowDown",
+        "ArrowDown",
+        "ArrowRight",
+        "ArrowRight",
+        "Enter",
+        "ArrowRight",
+        "Enter",
+    ]:
+        page.keyboard.press(key)
+    shows(page, "on ply 2")
+
+
+def test_without_tables_it_searches_and_shows_the_command(visit, tmp_path):
+    with serving(tmp_path) as address:
+        page = visit(f"?fen={WIN_IN_THREE}", address)
+        shows(page, "White captures the queen on ply 3")
+        expect(page.locator("#source")).to_contain_text("From a search")
+        expect(page.locator("#no-tables")).to_contain_text("tb build")
+
+
+def test_defence_keeps_its_side_when_best_move_is_pressed_twice(visit):
+    page = visit(f"?fen={LONGEST_WIN}")
+    shows(page, "on ply 87")
+    page.get_by_label("Play against perfect defence").check()
+    # The second press comes as soon as the defender's moves are listed.
+    page.evaluate("""() => new Promise((done) => {
+        document.querySelector("#best").click();
+        new MutationObserver((_, observer) => {
+            if (!document.querySelector("#moves button")) return;
+            document.querySelector("#best").click();
+            document.querySelector("#moves button")?.click();
+            done(observer.disconnect());
+        }).observe(document.querySelector("#moves"), { childList: true });
+    })""")
+    shows(page, "on ply 85")
+    page.wait_for_timeout(300)
+    moves_played(page, 2)
+    page.click("#back")
+    shows(page, "on ply 87")
+
+
+def test_defence_replies_whenever_it_is_its_turn(visit):
+    page = visit(f"?fen={LONGEST_WIN}")
+    for ply in (87, 86, 85):
+        shows(page, f"on ply {ply}")
+        page.click("#best")
+    shows(page, "on ply 84")
+    page.check("#defence")
+    shows(page, "on ply 83")
+    page.go_back()
+    shows(page, "on ply 85")
+    with page.expect_event("framenavigated"):
+        page.evaluate("history.back()")  # to the defender's turn, on ply 86
+    moves_played(page, 2)
+    page.reload()
+    shows(page, "on ply 85")
+    page.evaluate("network.held = 'probe'")
+    page.click("#best")
+    shows(page, "Searching")
+    page.reload()
+    shows(page, "on ply 83")
+    expect(page.locator("#defence")).to_be_checked()
+
+
+def test_promotion_dialog_closes_when_its_position_is_left(visit):
+    page = visit("?fen=3q/P3/4/1Q2_b")
+    page.click("#moves [data-uci=d4d2]")
+    move(page, "a3a4")
+    expect(page.locator("#promotion")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#promotion")).to_be_hidden()
+    page.go_forward()
+    expect(page.locator("#text")).to_have_value("4/P3/3q/1Q2 w")
+    expect(page.locator("#promotion")).to_be_hidden()
+
+
+def test_choosing_the_side_that_is_to_move_changes_nothing(visit):
+    page = visit(f"?fen={WIN_IN_THREE}&m=3")
+    shows(page, "YES for m = 3")
+    page.click("#turn-w")
+    shows(page, "YES for m = 3")
+    page.click("#best")
+    page.click("#turn-b")
+    says(page, "#trail", "1. Rd2")
+    says(page, "#game", "m = 3")
+
+
+def test_abandoned_searches_make_way_for_the_position_on_the_board(visit, six_pieces):
+    script = Path(__file__).with_name("endless_searches.py")
+    command = [sys.executable, script, six_pieces, WIN_IN_NINETEEN]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with address_of(subprocess.Popen(command, **pipes)) as address:
+        page = visit(f"?fen={WIN_IN_NINETEEN}", address)
+        page.locator("#line button").last.click()
+        page.reload()  # so that the page has to ask again
+        moves_played(page, 19)
+        for _ in range(19):
+            page.keyboard.down("ArrowLeft")
+            page.wait_for_timeout(40)
+        shows(page, "White captures the queen on ply 19")
+
+
+def test_nothing_of_the_last_position_shows_during_a_search(visit):
+    page = visit(f"?fen={WIN_IN_NINETEEN}", before="network.held = 'RnBN'")
+    paste(page, WIN_IN_THREE)
+    expect(page.locator("#bars [aria-current=true]")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#status")).to_have_text("Searching…", use_inner_text=True)
+    for part in ("#distribution", "#line", "#moves"):
+        expect(page.locator(part)).to_be_hidden()
+
+
+def test_games_and_their_answers_follow_the_history_and_stay(visit):
+    def shows_game_three():
+        shows(page, "YES for m = 87")
+        expect(page.locator("#game")).to_have_text("Game 3 of 6")
+        expect(page.locator("#games :checked")).to_have_text("Game 3, m = 87: YES")
+        says(page, "#games-count", "6 games: 4 YES, 2 NO")
+
+    page = visit()
+    paste(page, SAMPLE_GAMES)
+    page.select_option("#games", index=2)
+    page.select_option("#games", index=3)
+    shows(page, "NO for m = 86")
+    page.go_back()
+    shows_game_three()
+    with page.expect_event("framenavigated"):
+        page.click("#load")
+    shows_game_three()
+    page.reload()
+    shows_game_three()
+    page.click("#best")
+    says(page, "#game", "Game 3 of 6 (YES for m = 87), after 1 ply")
+    page.click("#back")
+    shows_game_three()
+    page.get_by_role("link", name="What is a ply?").click()
+    says(page, "main", "A ply is one move by one side")
+    page.get_by_role("link", name="Board").click()
+    shows_game_three()
+
+
+def test_thousand_games_are_listed_with_their_answers(visit):
+    page = visit()
+    page.evaluate(
+        "text => document.querySelector('#text').value = text", (GAMES / "mixed.txt").read_text()
+    )
+    page.click("#load")
+    expected = expected_answers("mixed")
+    says(page, "#games-count", f"{expected.count('YES')} YES, {expected.count('NO')} NO")
+    assert [
+        row.split()[-1] for row in page.locator("#games option").all_text_contents()
+    ] == expected
+    page.select_option("#games", index=999)
+    says(page, "#game", "Game 1000 of 1,000")
+    shows(page, expected[-1])
+
+
+def test_unsettled_game_is_unknown_and_its_defence_is_not_called_perfect(visit, tmp_path):
+    with serving(tmp_path, seconds=0) as address:
+        page = visit("", address)
+        paste(page, "2\n" + 2 * "3 3 87 QD4 ND3 PB1 QD2 NB3 PB2\n")
+        shows(page, "Unknown for m = 87")
+        says(page, "#games-count", "2 unknown")
+        expect(page.get_by_label("Play against the best defence found")).to_be_visible()
+        says(page, "#advice", "tb build")
+
+
+def test_game_is_typed_over_several_lines_and_a_paste_replaces_it(visit):
+    page = visit(**CLIPBOARD)
+    page.focus("#text")
+    page.keyboard.type("1\n2 1 3\nQA3\nRC2\nQB1")
+    page.keyboard.press("Control+Enter")
+    shows(page, "YES for m = 3")
+    page.evaluate("fen => navigator.clipboard.writeText(fen)", WIN_IN_THIRTEEN)
+    page.keyboard.press("ControlOrMeta+v")
+    expect(page.locator("#text")).to_have_value(WIN_IN_THIRTEEN)
+    page.keyboard.press("Enter")
+    shows(page, "on ply 13")
+
+
+def test_left_arrow_steps_back_after_a_drag(visit):
+    page = visit(f"?fen={WIN_IN_THREE}")
+    square(page, "a1").focus()
+    square(page, "c2").drag_to(square(page, "d2"))
+    shows(page, "on ply 2")
+    page.keyboard.press("ArrowLeft")
+    shows(page, "on ply 3")
+
+
+@pytest.mark.parametrize("route", ["probe", "distribution", "folder"])
+def test_failed_request_can_be_tried_again(visit, route):
+    page = visit(f"?fen={WIN_IN_THREE}", before=f"network.failing = '{route}'")
+    says(page, "#status", "The server does not answer")
+    expect(page.locator("#no-tables")).to_be_hidden()
+    page.evaluate("network.failing = null")
+    page.click("#retry")
+    expect(page.locator("#bars")).to_be_visible()
+    expect(page.locator("#status")).to_have_text(
+        "White captures the queen on ply 3 From the table of QRvQ.", use_inner_text=True
+    )
+
+
+def test_main_line_is_numbered_on_from_the_moves_played_and_copied_as_pgn(visit):
+    page = visit(f"?fen={WIN_IN_THIRTEEN}", **CLIPBOARD)
+    page.locator("#line button").nth(2).click()
+    says(page, "#line", "Main line: 2… Nb1 3. Qc4")
+    page.click("#copy-pgn")
+    says(page, "#copy-pgn", "Copied")
+    pgn = page.evaluate("navigator.clipboard.readText()")
+    assert '[FEN "2Q1/1n2/RP2/3q w - - 0 1"]' in pgn
+    assert re.search(r"1\. Qc3 Nd2 2\. b3 Nb1 .*7\. Qxd2#\s1-0", pgn, re.DOTALL)
+    page.evaluate("navigator.clipboard.writeText = undefined")
+    page.click("#copy-fen")
+    expect(page.locator("#copy textarea")).to_have_value("4/1PQ1/R2n/3q b")
+
+
+def test_puzzle_judges_each_move_and_hides_its_solution_until_asked(visit):
+    page = visit(f"?fen={WIN_IN_THIRTEEN}&mode=puzzle")
+    shows(page, "White to play and win in 13 plies")
+    page.keyboard.press("ArrowRight")
+    for uci, judgement in [
+        ("c4c3", "Qc3 keeps the fastest win"),
+        ("a2a3", "Ra3 keeps a slower win"),
+        ("a2a1", "Ra1 throws the win away"),
+    ]:
+        shows(page, "to play")
+        move(page, uci)
+        moves_played(page, 2)
+        shows(page, judgement)
+        for part in ("#line", "#moves", "#distribution"):
+            expect(page.locator(part)).to_be_hidden()
+        page.click("#reveal" if "away" in judgement else "#back")
+    says(page, "#line", "Solution: 1. Qc3 Nd2")
+
+
+def test_puzzle_of_a_chosen_length_is_dealt_and_solved(visit, tables):
+    page = visit()
+    page.click("#mode-puzzle")
+    shows(page, "win in 5 plies")
+    page.select_option("#length", "3")
+    shows(page, "win in 3 plies")
+    for played in (2, 3):
+        position = Position.from_fen(page.input_value("#text"))
+        best = tables.ranked_moves(position)[0].move
+        move(page, best.uci()[:4])
+        if best.promotion:
+            page.locator("#promotions button").nth(
+                [
+                    each.move for each in tables.ranked_moves(position) if each.move[:2] == best[:2]
+                ].index(best)
+            ).click()
+        moves_played(page, played)
+    shows(page, "Solved")
+
+
+@pytest.mark.parametrize("device", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
+def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
+    def in_view(*more):
+        for part in ("#board", "#verdict", *more):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+    page = visit(f"?fen={WIN_IN_THREE}", **device)
+    square(page, "c2").tap()
+    square(page, "d2").tap()
+    shows(page, "on ply 2")
+    page.select_option("#distance", "-8")
+    assert page.locator("#distance").bounding_box()["height"] >= 44
+    page.tap("#load-random")
+    shows(page, "on ply 8")
+    in_view()
+    paste(page, "1\n1 1 1\nK A 1")
+    in_view("#paste-error")
+    page.tap("#mode-set-up")
+    page.tap("#clear")
+    shows(page, "not a legal position")
+    in_view("#source", "#palette")
+    assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
+
+
+def test_theme_follows_the_system_until_it_is_switched(visit):
+    page = visit(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(23, 26, 24)")
+    page.click("#theme")
+    page.get_by_role("link", name="Rules").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(243, 242, 236)")
+
+
+def luminance(colour):
+    channels = [int(part) / 255 for part in re.findall(r"\d+", colour)[:3]]
+    return 0.05 + sum(
+        weight * part**2.2 for weight, part in zip((0.2126, 0.7152, 0.0722), channels, strict=True)
+    )
+
+
+def test_focus_ring_stands_out_on_every_square_in_both_themes(visit):
+    page = visit()
+    page.keyboard.press("Tab")
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        squares = page.eval_on_selector_all(
+            "#board button",
+            """(cells) => cells.map((cell) => {
+                cell.focus();
+                const { outlineStyle, outlineColor, backgroundColor } = getComputedStyle(cell);
+                return [outlineStyle, outlineColor, backgroundColor];
+            })""",
+        )
+        assert len(squares) == 16
+        for style, ring, ground in squares:
+            assert style == "solid"
+            assert luminance(ground) / luminance(ring) >= 3
