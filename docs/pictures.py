@@ -70,7 +70,9 @@ def photograph_explorer() -> None:
     try:
         address = re.search(r"http://\S+", server.stdout.readline())[0]
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            )
             page = browser.new_page(viewport={"width": 1120, "height": 760})
             page.goto(f"{address}?fen=2Q1/1n2/RP2/3q_w", wait_until="networkidle")
             page.screenshot(path=DOCS / "explorer.png", full_page=True)

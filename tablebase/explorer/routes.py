@@ -1,5 +1,6 @@
 """The JSON routes, which docs/explorer.md describes."""
 
+import json
 import re
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..game.material import parse_material
 from ..game.pgn import format_pgn
 from ..game.position import Position
 from ..probe import Tablebase
-from ..reading.game_file import parse_games
+from ..reading.game_file import read_positions
 from ..store.folder import build_command
 from .dealing import deal_puzzle
 from .searches import Searches, client_leaving
@@ -35,11 +36,8 @@ def _is_on(name: str) -> bool:
 
 
 def _pasted() -> list[tuple[Position, int | None]]:
-    text = request.get_data(as_text=True)
-    if "/" in text.partition("#")[0]:
-        return [(Position.from_fen(text), None)]
-    games = parse_games(text, "The text")
-    return [(Position(games.board(n), WHITE), m) for n, m in enumerate(games.limits)]
+    data = request.get_data()
+    return read_positions(data.decode(json.detect_encoding(data), errors="replace"), "The text")
 
 
 def _turn() -> bool:

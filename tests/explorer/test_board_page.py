@@ -53,6 +53,12 @@ def test_main_line_plays_through_and_its_end_has_an_address(visit):
     shows(visit("?fen=q3/1P2/4/1Q2_w&move=b3a4r"), "White has captured the queen")
 
 
+def test_fen_of_a_finished_game_is_read(visit):
+    page = visit()
+    paste(page, "R3/4/4/1Q2 b")
+    shows(page, "White has captured the queen")
+
+
 def test_promotion_is_chosen_and_the_board_flips(visit):
     page = visit("?fen=3q/P3/4/1Q2_w")
     expect(page.locator("#moves button").first).to_be_visible()

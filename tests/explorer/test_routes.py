@@ -56,6 +56,20 @@ def test_pasted_text_becomes_positions(web):
     assert web.post("/api/read", data="q3/1P2/4/1Q2").json["games"][0]["fen"] == "q3/1P2/4/1Q2 w"
 
 
+@pytest.mark.parametrize(
+    ("data", "m"),
+    [
+        (b"Round 1/2\n1\n2 1 3\nQ B 1\nP B 3\nQ A 4", 3),
+        ("1\r\n2 1 3\r\nQ B 1\r\nP B 3\r\nQ A 4".encode("utf-16"), 3),
+        ("1\n2\u00a01\u00a03\nQ B 1\nP B 3\nQ A 4".encode("cp1252"), 3),
+        (b'\xef\xbb\xbf[FEN "q3/1P2/4/1Q2 w - - 0 1"]', None),
+        (b'q3/1P2/4/1Q2 w - - bm bxa4=R; id "one";', None),
+    ],
+)
+def test_pasted_text_is_read_as_the_commands_read_it(web, data, m):
+    assert web.post("/api/read", data=data).json["games"] == [{"fen": "q3/1P2/4/1Q2 w", "m": m}]
+
+
 def test_games_are_answered_from_any_one_on(web):
     answers = []
     while len(answers) < 6:

@@ -137,7 +137,7 @@ def check_values(seen, position, tables):
     status = seen["verdict"] + seen["source"]
     if "has captured" in status or position.is_game_over():
         assert position.is_game_over()
-        assert not (seen["moves"] or seen["histogram"] or "on ply" in status)
+        assert not any([seen["moves"], seen["histogram"], "on ply" in status])
     elif len(position.material) - 1 > 6:
         assert not seen["histogram"]
     else:
@@ -159,7 +159,7 @@ def check(seen, tables):
         start = Position.from_fen(seen["start"])
     except InputError:
         assert re.match("This is not a legal|Searching|No answer", seen["verdict"])
-        assert not (seen["moves"] or seen["played"] or seen["histogram"])
+        assert not any([seen["moves"], seen["played"], seen["histogram"]])
         return
     position = after(start, seen["played"])
     assert position.fen() == fen

@@ -18,6 +18,7 @@ import { drawStatus } from "./status.js";
 
 const PAUSE_MS = 600;
 const LONGEST_PUZZLE = 21;
+const KEYS = { ArrowLeft: "#back", ArrowRight: "#best", f: "#flip", F: "#flip" };
 
 let state = recall(fromParameters);
 
@@ -31,6 +32,7 @@ let underWay = { attempt: new URLSearchParams(location.search).get("move") };
 
 let facts; // what the server has said about this state so far
 let timer;
+let enteredAt; // the pause before the computer's move counts from here
 const replies = new Replies(draw);
 const board = new Board({
   onMove: (attempt) => begin({ attempt }),
@@ -40,6 +42,7 @@ const board = new Board({
 function go(changes, { replace = false, next = {} } = {}) {
   const before = JSON.stringify(state);
   state = { ...state, ...changes };
+  enteredAt = performance.now();
   record(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
   begin(next);
 }
@@ -114,13 +117,14 @@ function proceed() {
   if (probe.refused && state.mode !== "set-up") return adjust({ mode: "set-up" });
   if (playingLine && (isOver || probe.error || analysis?.main_line.length === 0)) return begin({});
   if (!analysis || (errand && !outcome.error)) return;
-  if (analysis.fen !== state.fen) return adjust({ fen: analysis.fen, side: state.side === turnIn(state.fen) ? turnIn(analysis.fen) : state.side });
+  if (analysis.fen !== state.fen) return adjust({ fen: analysis.fen }); // in its plain spelling
   if (choices.length === 1) return play(choices);
+  const pause = enteredAt + PAUSE_MS - performance.now();
   if (playingLine) {
-    timer = setTimeout(play, PAUSE_MS, [analysis.main_line[0]], { next: { playingLine } });
+    timer = setTimeout(play, pause, [analysis.main_line[0]], { next: { playingLine } });
   } else if (isOpponentsTurn(state) && analysis.moves.length) {
     // The reply takes the place of this entry in the history, or Back could never get past it.
-    timer = setTimeout(play, PAUSE_MS, [analysis.moves[0]], { replace: true });
+    timer = setTimeout(play, pause, [analysis.moves[0]], { replace: true });
   }
 }
 
@@ -212,7 +216,10 @@ const clicks = {
 const changes = {
   defence: ({ checked }) => adjust({ defence: checked }),
   side: ({ value }) => adjust({ side: value }),
-  length: ({ value }) => (adjust({ length: Number(value) }), deal()),
+  length: ({ value }) => {
+    adjust({ length: Number(value) });
+    deal();
+  },
   games: ({ selectedIndex }) => go(startingGame(facts.listing.games, selectedIndex + 1)),
 };
 for (const [id, act] of Object.entries(clicks)) $(`#${id}`).onclick = () => $(`#${id}`).ariaDisabled === "true" || act();
@@ -221,7 +228,7 @@ for (const [id, act] of Object.entries(changes)) $(`#${id}`).onchange = (event) 
 addEventListener("keydown", (event) => {
   const isTaken = event.defaultPrevented || event.target.matches("textarea, select") || $("dialog[open]");
   if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
-  $({ ArrowLeft: "#back", ArrowRight: "#best", f: "#flip", F: "#flip" }[event.key] ?? null)?.click();
+  if (event.key in KEYS) $(KEYS[event.key]).click();
 });
 $("#promotion").oncancel = () => begin({});
 $("#text").onpaste = () => $("#text").select();

@@ -18,7 +18,7 @@ export function readFen(fen) {
       if (isPiece(symbol)) pieces[SQUARES[4 * (3 - row) + file]] = symbol;
     });
   });
-  return { pieces, turn: turn === "b" ? "b" : "w" };
+  return { pieces, turn: /^b/i.test(turn) ? "b" : "w" };
 }
 
 // Has the side to move lost its queen?

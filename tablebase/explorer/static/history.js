@@ -6,7 +6,7 @@ let retry;
 // A link without parameters, as in the header, leads back to where this tab left the page.
 export function recall(fromParameters) {
   const left = !location.search && sessionStorage[location.pathname];
-  return history.state ?? (left ? JSON.parse(left) : fromParameters(new URLSearchParams(location.search)));
+  return { ...fromParameters(new URLSearchParams(location.search)), ...(history.state ?? (left && JSON.parse(left))) };
 }
 
 // Parameters that are empty, false or null are left out.
