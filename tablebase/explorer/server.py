@@ -82,11 +82,11 @@ class _RefusalAsJson(ErrorTask):
     """Waitress refuses the largest bodies by itself, before the routes see them."""
 
     def execute(self) -> None:
-        if self.request.error.code != 413:
+        if self.request.error.code != 413:  # type: ignore[attr-defined]
             return super().execute()
         body = json.dumps({"error": _TOO_LARGE}).encode()
         self.status, self.content_length = "413 Request Entity Too Large", len(body)
-        self.response_headers.append(("Content-Type", "application/json"))
+        self.response_headers = [("Content-Type", "application/json")]
         self.set_close_on_finish()
         return self.write(body)
 
@@ -120,6 +120,6 @@ def serve(
         max_request_body_size=_MOST_RECEIVED_BYTES,
         channel_request_lookahead=1,  # or a closed connection goes unnoticed during a search
     )
-    server.channel_class = _Channel
+    server.channel_class = _Channel  # type: ignore[union-attr]
     announce(f"http://{name}:{port}/")
     server.run()

@@ -161,6 +161,7 @@ def test_lookups_go_on_while_every_search_is_taken(copy_of):
     assert not any(search["busy"] for search in searches)
 
 
+@pytest.mark.posix_only
 def test_server_listens_on_loopback_for_its_own_name_and_stops_quietly():
     process = start_tb("serve", "--port", 0)
     try:
