@@ -16,7 +16,10 @@ function positionStatus(state, { probe, analysis, isOver }) {
   if (probe.error) return { headline: "No answer", detail: probe.error, kind: "error" };
   const puzzle = state.mode === "puzzle" && puzzleStatus(state, analysis);
   if (puzzle) return puzzle;
-  if (isOver) return { headline: `${colourName(turnIn(state.fen) === "w" ? "b" : "w")} has captured the queen`, detail: "The game is over." };
+  if (isOver) {
+    const [loser, winner] = (turnIn(state.fen) === "w" ? ["w", "b"] : ["b", "w"]).map(colourName);
+    return { headline: `${winner} has captured the queen`, detail: `${loser} has none, so the game is over.` };
+  }
   return analysis ? { headline: analysis.verdict, detail: origin(analysis) } : { headline: "Searching…", kind: "waiting" };
 }
 
