@@ -1,42 +1,129 @@
+import sys
+from collections.abc import Iterator
+
 import click
 
-from tablebase.game.board import COLOUR_NAMES
-from tablebase.game.pgn import numbered_moves, wrapped
+from tablebase.analysis import Analysis, analyse
+from tablebase.errors import InputError
+from tablebase.game.board import COLOUR_NAMES, WHITE
+from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
-from tablebase.store.folder import build_command
+from tablebase.query import ANY_M, answer_games
+from tablebase.reading.game_file import parse_games
+from tablebase.reading.text import STDIN, read_text, source_name
+from tablebase.search.known_tables import KnownTables
+from tablebase.store.folder import find_folder
+from tablebase.search.teamwork import as_jobs
+from tablebase.wording import counted, plain
 
-from .shared import format_option, print_columns, print_json, seconds_option, tables_option
+from .shared import (
+    format_option,
+    jobs_option,
+    print_columns,
+    print_json,
+    seconds_option,
+    tables_option,
+)
 
 
-@click.command("probe", short_help="Show a position's result, moves and main line.")
-@click.argument("fen", nargs=-1, required=True, metavar="FEN")
-@format_option("text", "json")
+@click.command("probe", short_help="Show a position's result, main line and moves.")
+@click.argument("fen", nargs=-1, required=True, metavar="FEN | - | FILE --game N")
+@click.option("--game", type=click.IntRange(1), metavar="N", help="Explain this game of FILE.")
+@format_option("text", "json", "pgn")
 @seconds_option(2, "Time to search where tables are missing.")
+@jobs_option
 @tables_option
-def command(fen: tuple[str, ...], style: str, seconds: float, tables: str | None) -> None:
-    """Show the result of FEN, every legal move ranked, and the main line.
+def command(
+    fen: tuple[str, ...],
+    game: int | None,
+    style: str,
+    seconds: float,
+    jobs: int | None,
+    tables: str | None,
+) -> None:
+    """Show the result of FEN, the main line, and every legal move ranked.
 
     FEN lists the four ranks from the top, White in capitals, then the side to move:
 
     \b
         tb probe q3/1P2/4/1Q2 w
-    """
-    position = Position.from_fen(" ".join(fen))
-    from tablebase.probe import Tablebase
 
-    with Tablebase(tables) as tablebase:
-        analysis = tablebase.analyse(position, seconds=seconds)
+    With -, read one FEN a line from standard input. With --game, take a game of a game file.
+    """
+    known, jobs = KnownTables(find_folder(tables)), as_jobs(jobs)
+    text, extra = " ".join(fen), dict[str, object]()
+    if game:
+        position, m = _game_of(text, game)
+        positions = [position]
+        [answer] = answer_games([(position, m)], folder=known.folder, seconds=seconds, jobs=jobs)
+        extra = {"game": game, "m": m, "answer": "YES" if answer.yes else "NO"}
+        if style == "text":
+            limit = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
+            wins = "wins" if answer.yes else "cannot force a win"
+            print(f"Game {game}: {extra['answer']}, White {wins} within {limit}.\n")
+    else:
+        positions = _read_positions() if text == STDIN else [_position_of(text)]
+
+    analyses = (analyse(position, known, seconds, jobs, None) for position in positions)
     if style == "json":
-        print_json(analysis.as_dict())
+        documents = [[*steps][-1].as_dict() | extra for steps in analyses]
+        print_json(documents if text == STDIN and not game else documents[0])
         return
+    for number, steps in enumerate(analyses):
+        if number:
+            print()
+        if style == "pgn":
+            result = next(steps)
+            sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
+        else:
+            _print_analysis(steps)
+
+
+def _position_of(text: str) -> Position:
+    try:
+        return Position.from_fen(text)
+    except InputError as error:
+        if text.lower().endswith(".txt"):
+            raise InputError(f"{error}. For a game file, add --game N") from None
+        raise
+
+
+def _game_of(file: str, number: int) -> tuple[Position, int]:
+    games = parse_games(read_text(file), source_name(file))
+    if number > len(games):
+        held = counted(len(games), "game")
+        raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
+    return Position(games.board(number - 1), WHITE), games.limits[number - 1]
+
+
+def _read_positions() -> list[Position]:
+    positions = []
+    for number, line in enumerate(read_text(STDIN).splitlines(), 1):
+        try:
+            positions += [Position.from_fen(line)] if plain(line).strip() else []
+        except InputError as error:
+            raise InputError(f"{source_name(STDIN)}, line {number}: {error}") from None
+    if not positions:
+        raise InputError(f"{source_name(STDIN)} holds no FEN")
+    return positions
+
+
+def _print_analysis(steps: Iterator[Analysis]) -> None:
+    """Print the result as soon as it is known: ranking the other moves may take much longer."""
+    result = next(steps)
+    position = result.position
     print(f"{position}\n")
+    if position.is_game_over():
+        print(f"{position.fen()}\n{result.verdict}.")
+        return
     print(f"{position.fen()}  ({position.material}, {COLOUR_NAMES[position.turn]} to move)")
-    print(f"{analysis.verdict} (from {'the table' if analysis.source == 'table' else 'a search'}).")
+    print(f"{result.verdict} (from {'the table' if result.source == 'table' else 'a search'}).")
+    if result.main_line:
+        print("\n" + wrapped(["Main line:", *numbered_moves(position, result.main_line)]))
+    sys.stdout.flush()
+    analysis = next(steps, result)
     if analysis.moves:
         print()
         print_columns([(move.san, move.move.uci(), move.outcome) for move in analysis.moves], "<<<")
-    if analysis.main_line:
-        print("\n" + wrapped(["Main line:", *numbered_moves(position, analysis.main_line)]))
-    if analysis.missing_tables:
-        remedy = build_command(tablebase.folder, *analysis.missing_tables)
-        print(f"\nTo settle the rest, raise --seconds or run {remedy}.")
+    if analysis.advice:
+        print(f"\nNot everything is settled. {analysis.advice}")

@@ -2,20 +2,24 @@
 
 import threading
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from .errors import SearchLimitError
 from .game.board import COLOUR_NAMES
+from .game.dependencies import with_dependencies
 from .game.distance import distance_before
 from .game.line import main_line
 from .game.position import Move, Position, after_move, material_in
-from .search.deepening import Deepening, Searcher
+from .kernels._search import NO_PLY
+from .search.deepening import LINE_SECONDS, LOSS, WIN, Deepening, Searcher
 from .search.known_tables import KnownTables
+from .search.teamwork import settle
+from .store.advice import missing_tables, search_advice
 from .wording import counted
 
 _ROOT_SHARE = 0.95  # of the time; its moves are ranked in what is left
-_LINE_SECONDS = 10.0  # a line that has been proven is quick to retrace, so this is a safety net
 
 
 def _category(dtq: int | None) -> str:
@@ -52,15 +56,19 @@ class Analysis:
     moves: list[RankedMove]  #: best first
     main_line: list[Move]  #: empty unless the position is won or lost
     missing_tables: list[str]  #: would settle what the search did not
+    advice: str | None = None  #: then: the cheapest remedy, with its cost
 
     @property
     def verdict(self) -> str:
         """Say the result in plain words, such as "White captures the queen on ply 13"."""
+        if self.position.is_game_over():
+            winner, loser = (COLOUR_NAMES[self.position.turn == loses] for loses in (False, True))
+            return f"The game is over: {loser}'s queen is gone, and {winner} has won"
         if self.dtq is None:
             return f"Nothing forced within {self.searched_plies} plies"
         if self.dtq == 0:
             return "Draw: neither side can force the capture of a queen"
-        if not self.moves:
+        if not self.position.legal_moves:
             return f"{COLOUR_NAMES[self.position.turn]} has no legal move, and loses on ply 2"
         winner = COLOUR_NAMES[self.position.turn == (self.dtq > 0)]
         ending = "wins" if self.ends_with_no_legal_move else "captures the queen"
@@ -77,10 +85,11 @@ class Analysis:
         for move in self.main_line:
             line.append(_move_fields(position, move))
             position = after_move(position, move)
+        is_over = self.position.is_game_over()
         return {
             "fen": self.position.fen(),
-            "material": self.position.material,
-            "category": _category(self.dtq),
+            "material": None if is_over else self.position.material,
+            "category": "loss" if is_over else _category(self.dtq),
             "dtq": self.dtq,
             "searched_plies": self.searched_plies,
             "source": self.source,
@@ -116,68 +125,84 @@ def ranked(moves: list[RankedMove]) -> list[RankedMove]:
 
 
 def analyse(
-    position: Position, known: KnownTables, seconds: float, stop: threading.Event | None
-) -> Analysis:
-    """Raise TimeoutError if tables are missing along a main line and no search can bridge them."""
-    material, began = material_in(position), time.monotonic()
+    position: Position, known: KnownTables, seconds: float, jobs: int, stop: threading.Event | None
+) -> Iterator[Analysis]:
+    """Yield the result as soon as it is settled, with no moves yet, and last the whole analysis."""
+    if position.is_game_over():
+        yield Analysis(position, None, None, "search", [], [], [])
+        return
+    deadline, spare_cores = time.monotonic() + seconds, threading.Semaphore(jobs - 1)
     searcher = Searcher(known, stop)
     searcher.allow(_ROOT_SHARE * seconds)
     root = Deepening(searcher, position)
-    root.distance = known.distance(position)
-    in_table = root.distance is not None
-    _deepen_in_turn([root])
+    dtq = known.distance(position)
+    source: Literal["table", "search"] = "search" if dtq is None else "table"
+    if dtq is None:
+        settle(searcher, [root], spare_cores)
+        dtq = root.distance
 
-    searcher.allow(max(seconds, _LINE_SECONDS))
-    line = main_line(position, root.distance or 0, searcher.best_move)
-    if (root.distance or 0) >= 0:  # every move of a lost position has been settled once already
-        searcher.allow(max(0, began + seconds - time.monotonic()))
-    moves = _rank_moves(searcher, position, dict.fromkeys(line[:1], root.distance))
+    def result(dtq: int | None) -> Analysis:
+        searcher.allow(max(seconds, LINE_SECONDS))
+        try:
+            line = main_line(position, dtq or 0, searcher.best_move)
+        except TimeoutError:
+            if not (stop and stop.is_set()):
+                raise _line_is_lost(position, known, seconds) from None
+            return Analysis(position, None, abs(dtq or 0) - 1, source, [], [], [])
+        return Analysis(position, dtq, root.plies if dtq is None else None, source, [], line, [])
 
+    analysis = result(dtq)
+    if analysis.dtq is not None:
+        yield analysis
+    if (dtq or 0) >= 0:  # every move of a lost position has been settled once already
+        searcher.allow(max(0, deadline - time.monotonic()))
+    moves = _rank_moves(searcher, analysis, spare_cores)
     unsettled = [after_move(position, move.move) for move in moves if move.dtq is None]
-    if root.distance is None and not unsettled:
-        root.distance = moves[0].dtq
-        searcher.allow(max(seconds, _LINE_SECONDS))
-        line = main_line(position, root.distance or 0, searcher.best_move)
-    needed = map(material_in, unsettled) if in_table else [material] if unsettled else []
-    moves.sort(key=lambda move: move.move not in line[:1])
-    return Analysis(
-        position=position,
-        dtq=root.distance,
-        searched_plies=root.plies if root.distance is None else None,
-        source="table" if in_table else "search",
-        moves=moves,
-        main_line=line,
-        missing_tables=sorted({str(material.table()) for material in needed}),
-    )
+    if dtq is None and not unsettled:
+        analysis = result(moves[0].dtq)
+    moves.sort(key=lambda move: move.move not in analysis.main_line[:1])
+    analysis = replace(analysis, moves=moves)
+    if unsettled:
+        needed = {material_in(each).table() for each in (unsettled if source == "table" else [position])}
+        tables = sorted(needed, key=str)
+        advice = search_advice(known.folder, tables, seconds)
+        analysis = replace(analysis, missing_tables=list(map(str, tables)), advice=advice)
+    yield analysis
 
 
-def _deepen_in_turn(deepenings: list[Deepening]) -> None:
-    with suppress(TimeoutError):
-        while deepenings := [deepening for deepening in deepenings if deepening.is_open]:
-            for deepening in deepenings:
-                deepening.deepen()
+def _line_is_lost(position: Position, known: KnownTables, seconds: float) -> Exception:
+    """Tables are missing along the main line, and no search has bridged them."""
+    material = material_in(position)
+    if known.has(material):
+        absent = [table for table in with_dependencies([material]) if not known.has(table)]
+        return missing_tables(known.folder, absent)
+    advice = search_advice(known.folder, [material], max(seconds, LINE_SECONDS))
+    return SearchLimitError(f"the main line of {position.fen()} was not found in time. {advice}")
 
 
 def _rank_moves(
-    searcher: Searcher, position: Position, settled: dict[Move, int | None]
+    searcher: Searcher, result: Analysis, spare_cores: threading.Semaphore
 ) -> list[RankedMove]:
-    outcomes = {
-        move: settled.get(move, searcher.known.outcome(position, move))
-        for move in position.legal_moves
-    }
-    deepenings = {
+    position = result.position
+    outcomes = {move: searcher.known.outcome(position, move) for move in position.legal_moves}
+    outcomes |= dict.fromkeys(result.main_line[:1], result.dtq)
+    replies = {
         move: Deepening(searcher, after_move(position, move))
         for move, outcome in outcomes.items()
         if outcome is None
     }
-    _deepen_in_turn(list(deepenings.values()))
-    moves = []
-    for move, outcome in outcomes.items():
-        searched = None
-        if deepening := deepenings.get(move):
-            if deepening.distance is None:
-                searched = deepening.plies + 1
-            else:
-                outcome = distance_before(deepening.distance)
-        moves.append(RankedMove(move, position.san(move), outcome, searched))
-    return ranked(moves)
+    settle(searcher, list(replies.values()), spare_cores)
+    for move, reply in replies.items():
+        if reply.distance is not None:
+            outcomes[move] = distance_before(reply.distance)
+    unsettled = [move for move, outcome in outcomes.items() if outcome is None]
+    unsettled.sort(key=lambda move: _danger(replies[move]))
+    return ranked(
+        [RankedMove(m, position.san(m), dtq) for m, dtq in outcomes.items() if dtq is not None]
+        + [RankedMove(m, position.san(m), None, replies[m].plies + 1) for m in unsettled]
+    )
+
+
+def _danger(reply: Deepening) -> tuple[int, bool, int]:
+    """Order unsettled moves: sure wins first, sure losses last, and else by how long they held."""
+    return reply.latest[LOSS], reply.latest[WIN] != NO_PLY, -reply.earliest[WIN]

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from .analysis import Analysis, RankedMove, analyse, ranked
 from .errors import InputError, SearchLimitError
+from .game.arguments import Side, as_path, as_seconds, as_side, as_sides, as_whole, wrong_argument
 from .game.board import WHITE
 from .game.dependencies import with_dependencies
 from .game.line import main_line, move_keeping, outcome_of
 from .game.material import Material, parse_material
-from .game.position import Move, Position, material_in
+from .game.position import Move, Position, as_position, material_in
 from .kernels.dispatch import kernels
 from .search.known_tables import KnownTables
 from .stats import Distribution, MaterialStats
@@ -24,6 +25,7 @@ from .store.advice import missing_tables
 from .store.cache import TableCache
 from .store.folder import Folder, built_tables, find_folder
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
+from .search.teamwork import as_jobs
 
 _PROBES_AT_ONCE = 1024  # each may load a chunk, which stays alive until all are done
 
@@ -36,7 +38,12 @@ class Tablebase:
     """
 
     def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
-        self._cache = TableCache(find_folder(folder), cache_bytes)
+        self._cache_bytes = as_whole(cache_bytes, "cache_bytes", 0)
+        self._cache = TableCache(find_folder(folder if folder is None else as_path(folder)), self._cache_bytes)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy has the same folder, from any working directory, and starts with an empty cache."""
+        return partial(type(self), cache_bytes=self._cache_bytes), (self.folder.absolute(),)
 
     @property
     def folder(self) -> Path:
@@ -67,7 +74,7 @@ class Tablebase:
         >>> tables.probe(Position.from_fen("q3/1P2/4/1Q2 w"))
         1
         """
-        return self._cache.probe(position)
+        return self._cache.probe(as_position(position))
 
     def probe_boards(self, boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.int16]:
         """Probe an N × 16 `int8` array of boards, of any materials. See `Position.from_array`.
@@ -78,7 +85,7 @@ class Tablebase:
         array([0], dtype=int16)
         """
         squares = _as_boards(boards)
-        turns = np.asarray(turn, bool)
+        turns = as_sides(turn)
         if turns.shape not in {(), (len(squares),)}:
             raise InputError(f"expected one turn, or one for each of the {len(squares)} boards")
         keys = 2 * kernels.material_keys(squares).astype(np.int64) + turns
@@ -104,7 +111,7 @@ class Tablebase:
         return ranked(
             [
                 RankedMove(move, position.san(move), outcome_of(position, move, self.probe))
-                for move in position.legal_moves
+                for move in as_position(position).legal_moves
             ]
         )
 
@@ -115,45 +122,38 @@ class Tablebase:
         )
 
     def analyse(
-        self, position: Position, *, seconds: float = 2.0, stop: threading.Event | None = None
+        self, position: Position, *, seconds: float = 2.0, jobs: int | None = None, stop: threading.Event | None = None
     ) -> Analysis:
         """Give the result, the ranked moves and the main line of any position.
 
         Where tables are missing, search for up to `seconds`, or until `stop` is set. What that
-        leaves open is None.
+        leaves open is None. The search uses all cores, or `jobs` of them.
         """
-        known = KnownTables(self.folder, self.probe)
-        try:
-            return analyse(position, known, seconds, stop)
-        except TimeoutError:
-            material = material_in(position)
-            if not known.has(material):
-                raise SearchLimitError(
-                    f"the main line of {position.fen()} needs more time"
-                ) from None
-            absent = [table for table in with_dependencies([material]) if not known.has(table)]
-            raise missing_tables(self.folder, absent) from None
+        if stop is not None and not hasattr(stop, "is_set"):
+            raise wrong_argument("stop", "a threading.Event", stop)
+        known = KnownTables(self.folder, cache=self._cache)
+        *_, analysis = analyse(as_position(position), known, as_seconds(seconds), as_jobs(jobs), stop)
+        return analysis
 
-    def distribution(self, material: str, turn: bool = WHITE) -> Distribution:
+    def distribution(self, material: str, turn: Side = WHITE) -> Distribution:
         """Return the histogram and the longest win of a material, with one side to move.
 
         >>> tables.distribution("QvQ").histogram
         {0: 88, 1: 152}
         """
         parsed = parse_material(material)
-        return MaterialStats(self._cache, [parsed]).distribution(parsed, turn)
+        return MaterialStats(self._cache, [parsed]).distribution(parsed, as_side(turn))
 
     def positions(
-        self, material: str, turn: bool = WHITE, *, batch_size: int = 2**16
+        self, material: str, turn: Side = WHITE, *, batch_size: int = 2**16
     ) -> Iterator[tuple[NDArray[np.int8], NDArray[np.int16]]]:
         """Yield every position of a material once, as N × 16 boards with their N distances.
 
         >>> [(boards.shape, distances.shape) for boards, distances in tables.positions("QvQ")]
         [((240, 16), (240,))]
         """
-        if batch_size < 1:
-            raise InputError(f"a batch holds at least one position, not {batch_size}")
-        parsed = parse_material(material)
+        batch_size = as_whole(batch_size, "batch_size", 1)
+        parsed, turn = parse_material(material), as_side(turn)
         self._cache.values(parsed, turn)  # a missing table is reported now, not at the first batch
         parts = (
             positions_in(self._cache, parsed, turn, run, ANY_DISTANCE) for run in runs_of(parsed)
@@ -162,7 +162,10 @@ class Tablebase:
 
 
 def _as_boards(boards: ArrayLike) -> NDArray[np.int8]:
-    array = np.asarray(boards)
+    try:
+        array = np.asarray(boards)
+    except ValueError:
+        raise InputError("expected N × 16 whole numbers, not rows of different lengths") from None
     if array.ndim != 2 or array.shape[1] != 16 or array.dtype.kind not in "iu":
         raise InputError(f"expected N × 16 whole numbers, not {array.dtype} of shape {array.shape}")
     if array.dtype != np.int8:  # out of range must stay out of range

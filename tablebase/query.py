@@ -3,43 +3,46 @@
 NumPy and h5py are loaded only once a table is needed.
 """
 
+import math
+import threading
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from .errors import MissingTableError, SearchLimitError
+from .errors import InputError, MissingTableError, SearchLimitError
+from .game.arguments import as_path, as_seconds, as_whole, wrong_argument
 from .game.board import WHITE
 from .game.distance import distance_in
+from .game.line import tables_disagree
 from .game.material import QUICK_PIECES
-from .game.position import Move, Position, board_of, material_in
-from .kernels._search import short_distances
+from .game.position import Move, Position, as_position, board_of, material_in
+from .kernels._search import FEWEST_STUCK, short_distances
 from .reading.game_file import Games
-from .search.deepening import SHORT_PLIES, Deepening, Searcher
+from .search.deepening import LINE_SECONDS, SHORT_PLIES, Deepening, Searcher
 from .search.known_tables import KnownTables
-from .store.advice import missing_tables
-from .store.folder import Folder, build_command, find_folder
+from .search.teamwork import Team, as_jobs, settle, share_out
+from .store.advice import missing_tables, search_advice
+from .store.folder import Folder, find_folder
+from .system.progress import progress_bar
 
-if TYPE_CHECKING:
-    from .probe import Tablebase
+ANY_M = 10**18  # no limit; a game file's larger numbers are read as this
+_GAMES_AT_ONCE = 2**12
+_LOOKUP_CACHE_BYTES = 64 * 10**6
 
 
 class Answer(NamedTuple):
     """Does White, moving first, capture the queen within the game's m plies?"""
 
     yes: bool
-    dtq: int | None  #: with `explain`, unless a search to depth m did not settle it
-    move: Move | None  #: with `explain`, a fastest win
+    dtq: int | None  #: with `explain`, unless the search ended before it was settled
+    move: Move | None  #: with `explain`, a winning move: a fastest one if `dtq` is known
     source: Literal["table", "search"]
 
 
 _shared_answer = cache(Answer)  # millions of games have a few dozen answers between them
-
-
-def _last_odd(plies: int) -> int:
-    return plies if plies % 2 else plies - 1
 
 
 def quick_materials(games: Games) -> list[str]:
@@ -48,19 +51,31 @@ def quick_materials(games: Games) -> list[str]:
 
 
 def answer_games(
-    games: Iterable[tuple[Position, int]],
+    games: Iterable[tuple[Position, int | None]],
     *,
     folder: Folder | None = None,
     seconds: float = 10.0,
     explain: bool = False,
+    jobs: int | None = None,
 ) -> list[Answer]:
-    """Answer games, each a position with White to move and its m, as `tb query` does."""
+    """Answer games as `tb query` does. Each is a position with White to move, and its m or None.
+
+    A game that is still open after `seconds` of search raises `SearchLimitError`.
+    """
     packed = Games()
-    for position, limit in games:
+    if isinstance(games, str) or not isinstance(games, Iterable):
+        raise wrong_argument("games", "pairs of a Position and its m", games)
+    for number, game in enumerate(games, 1):
+        if not isinstance(game, tuple | list) or len(game) != 2:
+            raise wrong_argument(f"game {number}", "a pair of a Position and its m", game)
+        position, limit = as_position(game[0]), game[1]
+        if position.turn != WHITE:
+            raise InputError(f"game {number}: White moves first; pass `position.mirror()`")
         packed.boards += board_of(position)
-        packed.limits.append(limit)
+        packed.limits.append(ANY_M if limit is None else min(as_whole(limit, "m", 1), ANY_M))
         packed.materials.append(material_in(position))
-    return answers_to(packed, find_folder(folder), seconds=seconds, explain=explain)
+    path = find_folder(folder if folder is None else as_path(folder))
+    return answers_to(packed, path, seconds=as_seconds(seconds), explain=explain, jobs=jobs)
 
 
 def answers_to(
@@ -70,109 +85,158 @@ def answers_to(
     seconds: float = 10.0,
     explain: bool = False,
     tables_only: bool = False,
+    jobs: int | None = None,
+    stop: threading.Event | None = None,
+    progress: bool = False,
+    on_unknown: Callable[[int], object] | None = None,
 ) -> list[Answer]:
-    """Answer all the games, or raise. With `explain`, also seek distances and winning moves."""
+    """Answer all the games, or raise. With `explain`, also seek distances and winning moves.
 
-    @cache
-    def tables() -> "Tablebase":
-        from .probe import Tablebase
-
-        return Tablebase(folder, cache_bytes=64 * 10**6)
-
-    known = KnownTables(folder, lambda position: tables().probe(position))
-    in_table = {material: known.has(material) for material in set(games.materials)}
-    looked_up, short, deep = array("q"), array("q"), array("q")
-    for number, (material, limit) in enumerate(zip(games.materials, games.limits, strict=True)):
-        if in_table[material]:
-            looked_up.append(number)
-        elif tables_only:
-            raise MissingTableError(f"game {number + 1}: {missing_tables(folder, [material])}")
-        else:
-            (short if limit <= SHORT_PLIES else deep).append(number)
-
+    Given `on_unknown`, a game that stays open is no error: that is called with its index, and its
+    place in the list holds a NO that means nothing.
+    """
+    known = KnownTables(folder)
+    team = Team(known, as_jobs(jobs), stop)
+    looked_up, searched = _by_source(games, known, tables_only)
     answers = [Answer(False, None, None, "search")] * len(games)
-    searcher = Searcher(known)
+    searcher, deep = team.searcher(), array("q")
 
-    def record(numbers: Sequence[int], distances: Iterable[int | None], source: str) -> None:
-        for number, dtq in zip(numbers, distances, strict=True):
-            move = None
-            if explain and dtq and dtq > 0:
-                move = _winning_move(searcher, games, number, dtq, folder, seconds)
-            yes = 0 < (dtq or 0) <= games.limits[number]
-            answers[number] = _shared_answer(yes, dtq if explain else None, move, source)
+    def record(number: int, dtq: int, source: str) -> None:
+        move = None
+        if explain and dtq > 0:
+            searcher.allow(max(seconds, LINE_SECONDS))
+            move = _winning_move(searcher, _position(games, number), dtq)
+        yes = 0 < dtq <= games.limits[number]
+        is_known = explain and (dtq or source == "table")
+        answers[number] = _shared_answer(yes, dtq if is_known else None, move, source)
 
-    if looked_up:
-        record(looked_up, _look_up(tables(), games, looked_up), "table")
-    record(short, _search_short(games, short, explain), "search")
-    for number in deep:
-        answers[number] = _search_deep(known, games, number, folder, seconds, explain)
+    def search_deep(number: int) -> None:
+        try:
+            answers[number] = _search_deep(team, _position(games, number), games.limits[number], seconds, explain)
+        except SearchLimitError as error:
+            if not on_unknown:
+                advice = search_advice(folder, [games.materials[number]], seconds)
+                raise SearchLimitError(f"game {number + 1}: {error}. {advice}") from None
+            on_unknown(number)
+
+    with progress_bar("Answering", len(games), progress) as advance:
+        for number, dtq in _counted(looked_up, _look_up(folder, games, looked_up), advance):
+            record(number, dtq, "table")
+        for number, dtq in _counted(searched, _search_short(games, searched, explain), advance):
+            if dtq or games.limits[number] <= SHORT_PLIES:
+                record(number, dtq, "search")
+            else:
+                deep.append(number)
+    with progress_bar("Searching", len(deep), progress) as advance:
+        share_out(search_deep, deep, team, advance)
     return answers
 
 
-def _look_up(tables: "Tablebase", games: Games, numbers: Sequence[int]) -> list[int]:
+def rests_on_no_move(games: Games, number: int, answer: Answer, seconds: float, known: KnownTables) -> bool | None:
+    """Would an explained win or loss fail if a side with no legal move did not lose?
+
+    None if `seconds` do not show.
+    """
+    material = games.materials[number]
+    loser = material.black if answer.yes else material.white
+    if len(loser) < FEWEST_STUCK or answer.dtq == 1 or not (answer.yes or (answer.dtq or 0) < 0):
+        return False
+    limit = games.limits[number] if answer.yes else -(answer.dtq or 0)
+    searcher = Searcher(known, stuck_loses=False)
+    searcher.allow(seconds)
+    deepening = Deepening(searcher, _position(games, number))
+    with suppress(TimeoutError):
+        while deepening.is_open and deepening.plies < limit:
+            deepening.deepen()
+        return not deepening.distance or (deepening.distance > 0) != answer.yes
+    return None
+
+
+def _position(games: Games, number: int) -> Position:
+    return Position(games.board(number), WHITE)
+
+
+def _by_source(
+    games: Games, known: KnownTables, tables_only: bool
+) -> tuple[Sequence[int], Sequence[int]]:
+    """List the games that a table holds, and the others."""
+    in_table = {material: known.has(material) for material in set(games.materials)}
+    looked_up, searched = array("q"), array("q")
+    for number, material in enumerate(games.materials):
+        if tables_only and not in_table[material]:
+            raise MissingTableError(f"game {number + 1}: {missing_tables(known.folder, [material])}")
+        (looked_up if in_table[material] else searched).append(number)
+    return looked_up, searched
+
+
+def _counted(
+    numbers: Sequence[int], distances: Iterable[int], advance: Callable[[float], object]
+) -> Iterator[tuple[int, int]]:
+    for done, game in enumerate(zip(numbers, distances, strict=True), 1):
+        yield game
+        if done % _GAMES_AT_ONCE == 0:
+            advance(_GAMES_AT_ONCE)
+
+
+def _look_up(folder: Path, games: Games, numbers: Sequence[int]) -> list[int]:
+    if not numbers:
+        return []
     import numpy as np
 
-    boards = np.frombuffer(games.boards, np.int8).reshape(-1, 16)
-    distances: list[int] = tables.probe_boards(boards[np.asarray(numbers)]).tolist()
+    from .probe import Tablebase
+
+    boards = np.frombuffer(games.boards, np.int8).reshape(-1, 16)[np.asarray(numbers)]
+    distances: list[int] = Tablebase(folder, cache_bytes=_LOOKUP_CACHE_BYTES).probe_boards(boards).tolist()
     return distances
 
 
-def _depth(limit: int, explain: bool) -> int:
-    """White wins only on odd plies, so a last even one matters only for the distance."""
-    return limit if explain else _last_odd(limit)
+def _search_short(games: Games, numbers: Sequence[int], explain: bool) -> Iterator[int]:
+    """Yield each game's distance, or 0 if nothing is forced within its m and `SHORT_PLIES`."""
+    for first in range(0, len(numbers), _GAMES_AT_ONCE):
+        boards, limits = bytearray(), bytearray()
+        for number in numbers[first : first + _GAMES_AT_ONCE]:
+            boards += games.board(number)
+            limit = min(games.limits[number], SHORT_PLIES)
+            # White wins only on odd plies, so a last even one matters only for the distance.
+            limits.append(limit if explain or limit % 2 else max(0, limit - 1))
+        yield from map(distance_in, short_distances(boards, limits))
 
 
-def _search_short(games: Games, numbers: Sequence[int], explain: bool) -> Iterator[int | None]:
-    boards, limits = bytearray(), bytearray()
-    for number in numbers:
-        boards += games.board(number)
-        limits.append(_depth(games.limits[number], explain))
-    return (distance_in(plies) or None for plies in short_distances(boards, limits))
-
-
-def _search_deep(
-    known: KnownTables, games: Games, number: int, folder: Path, seconds: float, explain: bool
-) -> Answer:
-    position, limit = Position(games.board(number), WHITE), games.limits[number]
+def _search_deep(team: Team, position: Position, limit: int, seconds: float, explain: bool) -> Answer:
+    known = team.known
+    plies = math.inf if limit >= ANY_M else limit
     # A table may show a win within m, though maybe not the quickest.
-    wins = [m for m in position.legal_moves if 0 < (known.outcome(position, m) or 0) <= limit]
+    moves = position.legal_moves if known.is_near(position) else []
+    wins = [move for move in moves if 0 < (known.outcome(position, move) or 0) <= limit]
     if wins and not explain:
         return Answer(True, None, None, "search")
-    searcher = Searcher(known)
+
+    def wanted(deepening: Deepening) -> bool:
+        return deepening.plies < limit if explain else deepening.wins_within(plies) is None
+
+    searcher = team.searcher()
     searcher.allow(seconds)
     deepening = Deepening(searcher, position)
+    settle(searcher, [deepening], team.spare_cores, wanted)
+    yes = bool(wins) or deepening.wins_within(plies)
+    if yes is None:
+        asked = "it" if limit >= ANY_M else f"m = {limit}"
+        raise SearchLimitError(
+            f"a search of up to {seconds:g} s did not settle {asked} "
+            f"(nothing forced within {deepening.plies} plies)"
+        )
+    dtq = deepening.distance if explain else None
+    # Whether a search that ends at m happens to see further must not show in its answer.
+    if dtq is None or abs(dtq) > limit:
+        return Answer(yes, None, wins[-1] if wins else None, "search")
+    searcher.allow(max(seconds, LINE_SECONDS))
+    return Answer(yes, dtq, _winning_move(searcher, position, dtq) if dtq > 0 else None, "search")
+
+
+def _winning_move(searcher: Searcher, position: Position, dtq: int) -> Move | None:
+    """None if the time runs out, which leaves the answer as good as it was."""
     with suppress(TimeoutError):
-        while deepening.is_open and deepening.plies < _depth(limit, explain):
-            if deepening.cannot_win and not explain:
-                break
-            deepening.deepen()
-    if (dtq := deepening.distance) is not None:
-        move = None
-        if explain and dtq > 0:
-            move = _winning_move(searcher, games, number, dtq, folder, seconds)
-        return Answer(0 < dtq <= limit, dtq if explain else None, move, "search")
-    if wins or deepening.cannot_win or deepening.plies >= _last_odd(limit):
-        return Answer(bool(wins), None, wins[-1] if wins else None, "search")
-    what = f"m = {limit} (nothing forced within {deepening.plies} plies)"
-    raise _out_of_time(position, number, what, folder, seconds)
-
-
-def _winning_move(
-    searcher: Searcher, games: Games, number: int, dtq: int, folder: Path, seconds: float
-) -> Move | None:
-    position = Position(games.board(number), WHITE)
-    searcher.allow(seconds)
-    try:
-        return searcher.best_move(position, dtq)
-    except TimeoutError:
-        raise _out_of_time(position, number, "its winning move", folder, seconds) from None
-
-
-def _out_of_time(
-    position: Position, number: int, what: str, folder: Path, seconds: float
-) -> SearchLimitError:
-    return SearchLimitError(
-        f"game {number + 1}: a search of up to {seconds:g} s did not settle {what}. "
-        f"Raise --seconds, or run {build_command(folder, material_in(position).table())} "
-        "for the table that answers it."
-    )
+        if move := searcher.best_move(position, dtq):
+            return move
+        raise tables_disagree(position)
+    return None

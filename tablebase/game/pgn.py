@@ -30,7 +30,9 @@ def wrapped(words: Sequence[str]) -> str:
 
 def format_pgn(position: Position, moves: Sequence[Move], dtq: int | None) -> str:
     """Write a line as one game. `dtq`, the first position's distance, gives the result."""
-    if dtq is None:
+    if position.is_game_over():
+        result = "0-1" if position.turn else "1-0"
+    elif dtq is None:
         result = "*"
     else:
         result = "1/2-1/2" if dtq == 0 else "1-0" if position.turn == (dtq > 0) else "0-1"

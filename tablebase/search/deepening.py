@@ -1,89 +1,182 @@
-"""Exact search beyond the tables: iterative deepening, with the tables as leaves."""
+"""Exact search beyond the tables: iterative deepening, and proofs that nothing is ever forced."""
 
+import math
 import threading
 import time
 
 from ..errors import InputError
 from ..game.board import PAWN, kind_of
 from ..game.distance import distance_in
-from ..game.line import move_keeping, tables_disagree
+from ..game.line import move_keeping
 from ..game.position import Move, Position, board_of, takes_queen
-from ..kernels._search import MOST_PLIES, Search
+from ..kernels._search import MOST_PLIES, NO_PLY, Search
 from .known_tables import KnownTables
 
 SHORT_PLIES = 6  # a search this deep takes microseconds, so no time limit applies
-_REMEMBERED_BITS = 22  # 2**22 positions, in 64 MB
-_FIRST_DRAW_PROOF = 8
+LINE_SECONDS = 10.0  # what has been proven is quick to retrace, so this is a safety net
+MEMORY_BITS = 24  # up to 2**24 positions, in 256 MB
+LOSS, WIN = 0, 1  # the questions about the side to move, as the parity of their plies
+
+_HOLD_TABLES = 0.25  # seconds; a table that the cache has dropped is freed only when we let go
+_FIRST_PROOF = 19  # plies
+_EVEN_SHARE = 50  # plies at which a proof gets as many nodes as deepening has: draws grow likelier
+_LEAST_PROOF_NODES = 2000
+_HELPERS_ZEAL = 3  # so that they make larger proofs than the first thread, and not the same ones
+
+
+class _Clock:
+    """What the compiled search consults every few milliseconds."""
+
+    def __init__(self, stops: tuple[threading.Event | None, ...]) -> None:
+        self.stops = [stop for stop in stops if stop]
+        self.deadline = 0.0
+        self.applies = True
+        self._next_release = time.monotonic() + _HOLD_TABLES
+
+    def check(self) -> bool:
+        """Raise TimeoutError if the time is up. Else say whether to let go of the tables."""
+        now = time.monotonic()
+        if self.applies and (now >= self.deadline or any(stop.is_set() for stop in self.stops)):
+            raise TimeoutError
+        if now < self._next_release:
+            return False
+        self._next_release = now + _HOLD_TABLES
+        return True
 
 
 class Searcher:
-    """A search and its memory. Past the time that `allow` gives, deep steps raise TimeoutError."""
+    """One thread's search. Past the time that `allow` gives, deep steps raise TimeoutError.
 
-    def __init__(self, known: KnownTables, stop: threading.Event | None = None) -> None:
-        self._stop = stop or threading.Event()
+    So they do once one of `stops` is set. With `stuck_loses` False, a side with no legal move draws.
+    """
+
+    def __init__(
+        self,
+        known: KnownTables,
+        *stops: threading.Event | None,
+        memory_bits: int = MEMORY_BITS,
+        stuck_loses: bool = True,
+        helping: "Searcher | None" = None,
+    ) -> None:
         self.known = known
-        self._search = Search(
-            _REMEMBERED_BITS, lambda *root: known.distance(Position(*root)), known.most_pieces
+        self.zeal = _HELPERS_ZEAL if helping else 1
+        self._clock: _Clock = _Clock(stops)
+        self.search: Search = (
+            helping.search.helper()
+            if helping
+            else Search(memory_bits, known.open_table, known.most_pieces, stuck_loses)
         )
-        self._deadline = 0.0
+        self.search.check = self._clock.check
+
+    def helper(self) -> "Searcher":
+        """Make a search for another thread, with this one's memory and time."""
+        helper = Searcher(self.known, *self._clock.stops, helping=self)
+        helper._clock.deadline = self._clock.deadline
+        return helper
 
     def allow(self, seconds: float) -> None:
         if not seconds >= 0:
             raise InputError(f"a search cannot take {seconds} seconds")
-        self._deadline = time.monotonic() + seconds
+        self._clock.deadline = time.monotonic() + seconds
 
     def to_depth(self, plies: int) -> Search:
-        if self._stop.is_set():
-            self._deadline = 0
-        self._search.deadline = self._deadline if plies > SHORT_PLIES else float("inf")
-        return self._search
+        self._clock.applies = plies > SHORT_PLIES
+        if self._clock.check():
+            self.search.release_tables()
+        return self.search
 
     def best_move(self, position: Position, distance: int) -> Move | None:
-        """Find a move that keeps a known win or loss to its distance. None if there is no move."""
-        moves = position.legal_moves
+        """Find a move that keeps a known win or loss to its distance: always the same one."""
         if distance == -2:
-            return next(iter(moves), None)
+            return next(iter(position.legal_moves), None)
         if distance == 1:
-            return next(move for move in moves if takes_queen(position, move))
-        if move := move_keeping(position, distance, self.known.distance):
+            return next(move for move in position.legal_moves if takes_queen(position, move))
+        if self.known.is_near(position) and (
+            move := move_keeping(position, distance, self.known.distance)
+        ):
             return move
         plies = distance if distance > 0 else -distance - 2
         found = self.to_depth(plies).deciding_move(board_of(position), position.turn, plies)
         if found is None:
-            raise tables_disagree(position)
+            return None
         origin, target, arriving = found
         promotes = kind_of(board_of(position)[origin]) == PAWN != arriving
         return Move(origin, target, arriving if promotes else None)
 
 
 class Deepening:
-    """What is known of one position so far: its distance, or that nothing is forced in `plies`."""
+    """What is known of one position so far: its distance, or that nothing is forced in `plies`.
+
+    `earliest` and `latest` bound the ply of a LOSS and of a WIN. NO_PLY is never, or not known.
+    """
 
     def __init__(self, searcher: Searcher, position: Position) -> None:
         self._searcher = searcher
+        self.position = position
         self._root = board_of(position), position.turn
         self.distance: int | None = None
-        self.plies = 0
-        self._ruled_out = [False, False]  # a loss, a win
+        self.earliest = [2, 1]
+        self.latest = [NO_PLY, NO_PLY]
+        self._nodes = 0  # that deepening has taken
+        self._proof_nodes = [0, 0]  # that the last proof was given
 
     @property
-    def cannot_win(self) -> bool:
-        return self._ruled_out[1]
+    def plies(self) -> int:
+        return min(min(self.earliest) - 1, MOST_PLIES)
 
     @property
     def is_open(self) -> bool:
-        return self.distance is None and self.plies < MOST_PLIES
+        too_long = self.plies == MOST_PLIES and min(self.latest) != NO_PLY
+        return self.distance is None and not too_long
+
+    def wins_within(self, plies: float) -> bool | None:
+        """Does the side to move win within that many plies? None while that is open."""
+        earliest, latest = self.earliest[WIN], self.latest[WIN]
+        if latest != NO_PLY and plies >= (latest if latest <= MOST_PLIES else math.inf):
+            return True
+        return False if earliest == NO_PLY or earliest > plies else None
 
     def deepen(self) -> None:
-        """Look one ply further. Odd plies can win, even ones can lose."""
-        plies = self.plies + 1
+        """Ask about the first ply that is still open. Odd plies can win, even ones can lose."""
+        plies = min(self.earliest)
+        question = plies % 2
         search = self._searcher.to_depth(plies)
-        if not self._ruled_out[plies % 2]:
-            if search.forced(*self._root, plies):
-                self.distance = distance_in(plies)
+        if plies > MOST_PLIES:
+            for question in (LOSS, WIN):
+                self._try_proof(question, 2 * max(self._proof_nodes[question], self._nodes, 1))
+        else:
+            before = search.nodes
+            bound = search.bound(*self._root, plies)
+            self._nodes += search.nodes - before
+            if bound <= plies:
+                self._learn(question, plies, plies)
                 return
-            if plies >= _FIRST_DRAW_PROOF:
-                self._ruled_out[plies % 2] = search.never_forced(*self._root, plies)
-        self.plies = plies
-        if all(self._ruled_out):
+            self._learn(question, bound, NO_PLY)
+            if plies >= _FIRST_PROOF:
+                nodes = self._searcher.zeal * self._nodes * plies // _EVEN_SHARE
+                self._try_proof(question, max(_LEAST_PROOF_NODES, nodes))
+        self.recall()
+
+    def recall(self) -> None:
+        """Take in what other questions and other threads have found out."""
+        for question, bounds in enumerate(self._searcher.search.known(*self._root)):
+            self._learn(question, *bounds)
+
+    def _try_proof(self, question: int, nodes: int) -> None:
+        """A proof that failed is tried again only with twice the nodes."""
+        is_decided = self.earliest[question] == NO_PLY or self.latest[question] != NO_PLY
+        if is_decided or nodes < 2 * self._proof_nodes[question]:
+            return
+        self._proof_nodes[question] = nodes
+        if self._searcher.search.never_forced(*self._root, question == WIN, nodes):
+            self._learn(question, NO_PLY, NO_PLY)
+
+    def _learn(self, question: int, earliest: int, latest: int) -> None:
+        self.earliest[question] = earliest = max(earliest, self.earliest[question])
+        self.latest[question] = latest = min(latest, self.latest[question])
+        if latest != NO_PLY:
+            self.earliest[1 - question] = NO_PLY
+        if earliest == latest <= MOST_PLIES:
+            self.distance = distance_in(latest)
+        elif min(self.earliest) == NO_PLY:
             self.distance = 0

@@ -1,16 +1,88 @@
-"""What a user can do about a missing table."""
+"""What a user can do about a missing table or a search that ran out, and what that costs."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import MissingTableError
-from ..game.material import Material
-from .folder import build_command
+from ..game.dependencies import with_dependencies
+from ..game.material import QUICK_PIECES, Material, tables_up_to
+from ..kernels._search import HAS_AVX2
+from ..wording import format_duration, format_size
+from .folder import build_command, table_names
+
+_KERNEL = "avx2" if HAS_AVX2 else "portable"
+_HELPFUL_PIECES = (QUICK_PIECES, 7)  # such tables settle most draws, and build in about a minute
+_MORE_TIME = 10  # times as much
+_LONGEST_BUILD = 3600  # seconds; beyond that, a longer search is the better bet
+
+
+class _Build(NamedTuple):
+    seconds: float
+    disk: int
+    fits: bool
+
+    def __str__(self) -> str:
+        return f"about {format_duration(max(0.1, self.seconds))}, {format_size(self.disk)}"
 
 
 def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableError:
-    names = list(dict.fromkeys(str(material.table()) for material in materials))
-    noun = "table" if len(names) == 1 else "tables"
-    return MissingTableError(
-        f"{folder} has no {noun} {', '.join(names)}. Run {build_command(folder, *names)}."
-    )
+    tables = tuple(dict.fromkeys(material.table() for material in materials))
+    noun = "table" if len(tables) == 1 else "tables"
+    build = _build_of(folder, tables)
+    if build.fits:
+        remedy = f"Run {build_command(folder, *tables)} ({build})."
+    else:
+        remedy = (
+            f"This machine has no room for that build ({format_size(build.disk)} or more). "
+            "`tb probe`, `tb query` and `Tablebase.analyse` can search instead."
+        )
+    return MissingTableError(f"{folder} has no {noun} {', '.join(map(str, tables))}. {remedy}")
+
+
+def search_advice(folder: Path, materials: Iterable[Material], seconds: float) -> str:
+    """Say in one sentence how to settle these materials' positions, the cheapest way first."""
+    tables = tuple(dict.fromkeys(material.table() for material in materials))
+    longer = _MORE_TIME * max(1, seconds)
+    remedies = [(longer, f"allow more time, such as `--seconds {longer:g}`")]
+    own, smaller = _build_of(folder, tables), _smaller_tables(folder, tables)
+    if own.fits and own.seconds <= (smaller[0] if smaller else _LONGEST_BUILD):
+        remedies.append((own.seconds, f"run {build_command(folder, *tables)} ({own})"))
+    elif smaller:
+        remedies.append(smaller)
+    sentence = ", or ".join(remedy for _, remedy in sorted(remedies))
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _smaller_tables(folder: Path, tables: tuple[Material, ...]) -> tuple[float, str] | None:
+    for pieces in _HELPFUL_PIECES:
+        build = _estimate(folder, _all_tables(pieces))
+        if build.disk and build.fits and pieces < max(table.pieces for table in tables):
+            command = build_command(folder, "--pieces", pieces)
+            return build.seconds, f"give the search more tables with {command} ({build})"
+    return None
+
+
+def _build_of(folder: Path, tables: tuple[Material, ...]) -> _Build:
+    """Where the tables alone are too large, the thousands that they lead to are not listed."""
+    alone = _estimate(folder, tables)
+    return _estimate(folder, _with_dependencies(tables)) if alone.fits else alone
+
+
+_all_tables = lru_cache(tables_up_to)
+_with_dependencies = lru_cache(with_dependencies)
+
+
+def _estimate(folder: Path, tables: Iterable[Material]) -> _Build:
+    """Add up the tables that the folder lacks."""
+    # Only a failure needs these, so that answering a game file need not load them.
+    from ..system.machine import core_count, default_memory, free_disk
+    from .costs import BASE_MEMORY, cost_of
+
+    built = table_names(folder)
+    costs = [cost_of(table, _KERNEL) for table in tables if str(table) not in built]
+    disk = sum(cost.disk for cost in costs)
+    memory = BASE_MEMORY + max((cost.memory for cost in costs), default=0)
+    fits = disk <= free_disk(folder) and memory <= default_memory()
+    return _Build(sum(cost.seconds for cost in costs) / core_count(), disk, fits)

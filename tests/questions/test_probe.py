@@ -1,9 +1,13 @@
+import copy
 import json
+import pickle
 
+import numpy as np
 import plain
-from support import plain_of
+import pytest
+from support import ROOT, plain_of
 
-from tablebase import Position
+from tablebase import InputError, Position
 
 
 def test_probe_ranks_the_longest_defence_first(six):
@@ -30,3 +34,89 @@ def test_probe_is_honest_about_what_it_did_not_settle(tb):
     printed = tb("probe", "3Q/1n1N/1p1q/1P2 w", "--seconds", 0).stdout
     assert "Nothing forced within 6 plies" in printed
     assert "`tb build QNPvQNP`" in printed
+
+
+def test_probe_prints_the_result_before_the_other_moves_are_ranked(tb, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tablebase.analysis._rank_moves", interrupt)
+    result = tb("probe", "4/Q3/2R1/1q2 w")
+    assert result.exit_code == 130
+    assert "on ply 3 (from a search).\n\nMain line: 1. " in result.stdout
+
+
+def test_probe_explains_one_game_of_a_file(six):
+    path = ROOT / "data" / "games.txt"
+    printed = six("probe", path, "--game", 4).stdout
+    assert printed.startswith("Game 4: NO, White cannot force a win within ")
+    assert "on ply 87" in printed
+    found = json.loads(six("probe", path, "--game", 3, "--format", "json").stdout)
+    assert (found["game"], found["answer"], found["dtq"]) == (3, "YES", 87)
+    assert "holds 6 games, so there is no game 7" in six("probe", path, "--game", 7).stderr
+
+
+def test_probe_reads_one_fen_a_line(tb):
+    fens = "q3/1P2/4/1Q2 w\n\n# a draw\nq3/4/4/1Q2 w\n"
+    found = json.loads(tb("probe", "-", "--format", "json", stdin=fens).stdout)
+    assert [each["dtq"] for each in found] == [1, 0]
+    assert tb("probe", "-", stdin=fens).stdout.count("(from a search)") == 2
+    result = tb("probe", "-", stdin=fens + "q3/4/4/1Q3 w\n")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "line 5" in result.stderr
+
+
+def test_pgn_holds_the_position_the_line_and_the_result(six):
+    printed = six("probe", "QB2/BRPq/1P2/4 b", "--format", "pgn").stdout
+    assert '[Result "0-1"]' in printed
+    assert printed.endswith(
+        '[FEN "QB2/BRPq/1P2/4 b - - 0 1"]\n\n1... Qc4 {White has no legal move} 0-1\n'
+    )
+    assert six("probe", "q3/4/4/1Q2 w", "--format", "pgn").stdout.endswith("\n\n1/2-1/2\n")
+
+
+def test_tablebase_can_be_pickled_and_copied(tables):
+    position = Position.from_fen("3Q/1n1N/1p1q/1P2 w")
+    for twin in (pickle.loads(pickle.dumps(tables)), copy.copy(tables), copy.deepcopy(tables)):
+        assert (twin.folder, twin.probe(position)) == (tables.folder, 87)
+
+
+def test_a_side_may_be_named_and_numbers_may_be_numpys(tables):
+    boards = 2 * [Position.from_fen("4/4/2q1/QR2").array()]
+    assert tables.probe_boards(boards, "b").tolist() == [-8, -8]
+    assert tables.probe_boards(boards, ["white", "black"]).tolist() == [9, -8]
+    assert tables.distribution("QvQR", "b") == tables.distribution("QvQR", False)
+    named, plain_side = (
+        next(tables.positions("QvQR", turn, batch_size=np.int16(999))) for turn in ("w", True)
+    )
+    assert np.array_equal(named[1], plain_side[1])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda tables, _: tables.probe("q3/4/4/1Q2"),
+        lambda tables, _: tables.ranked_moves("q3/4/4/1Q2"),
+        lambda tables, _: tables.main_line(None),
+        lambda tables, _: tables.analyse("q3/4/4/1Q2"),
+        lambda tables, position: tables.analyse(position, seconds="2"),
+        lambda tables, position: tables.analyse(position, jobs=0),
+        lambda tables, position: tables.analyse(position, stop=True),
+        lambda tables, position: tables.probe_boards([position.array()], 2),
+        lambda tables, position: tables.probe_boards([position.array(), [5, -5]]),
+        lambda tables, _: tables.distribution("QvQ", "x"),
+        lambda tables, _: tables.positions("QvQ", batch_size=1.5),
+        lambda tables, _: type(tables)(7),
+        lambda tables, _: type(tables)(cache_bytes="1G"),
+    ],
+)
+def test_wrong_argument_is_an_input_error(tables, call):
+    with pytest.raises(InputError):
+        call(tables, Position.from_fen("q3/4/4/1Q2 w"))
+
+
+def test_fen_after_the_capture_probes_as_a_finished_game(six):
+    line = json.loads(six("probe", "q3/1P2/4/1Q2 w", "--format", "json").stdout)["main_line"]
+    assert "Black's queen is gone, and White has won" in six("probe", line[-1]["fen"]).stdout
+    found = json.loads(six("probe", line[-1]["fen"], "--format", "json").stdout)
+    assert (found["category"], found["dtq"], found["moves"]) == ("loss", None, [])

@@ -8,12 +8,14 @@ import plain
 import pytest
 from support import GAMES, ROOT, expected_answers, finish, plain_of, start_tb
 
-from tablebase import WHITE, Position
+from tablebase import WHITE, InputError, Position
 from tablebase.game.position import board_of
+from tablebase.query import answer_games
 from tablebase.reading.game_file import format_games, parse_games
 
 FILES = ["crowded", "deep", "mixed", "no-move", "pitfalls", "sparse"]
 LONGEST_WIN = "3Q/1n1N/1p1q/1P2 w"  # 87 plies
+FULL_BOARD = Position.from_fen("RnBN/pQP1/pRr1/qPbr w").play("b1a2").mirror().fen()
 
 
 def game_file(*games):
@@ -68,7 +70,79 @@ def test_search_past_its_limit_names_the_game_and_the_table(tb):
     result = tb("query", "--seconds", 0, stdin=game_file(("q3/1P2/4/1Q2 w", 6), (LONGEST_WIN, 99)))
     assert (result.exit_code, result.stdout) == (1, "")
     assert "game 2" in result.stderr
-    assert "`tb build QNPvQNP`" in result.stderr
+    assert "`tb build QNPvQNP` (about " in result.stderr
+    assert "--keep-going" in result.stderr
+
+
+@pytest.mark.parametrize(("built", "pieces"), [(False, 6), (True, 7)])
+def test_advice_for_a_full_board_is_a_build_that_can_be_done(tb, six_pieces, tmp_path, built, pieces):
+    folder = six_pieces if built else tmp_path
+    result = tb("query", "--seconds", 0, "--tables", folder, stdin=game_file((FULL_BOARD, 99)))
+    assert f"`tb build --pieces {pieces}" in result.stderr
+    assert "--seconds 10" in result.stderr
+    assert "tb build Q" not in result.stderr
+
+
+def test_keep_going_answers_the_other_games(tb):
+    games = game_file((LONGEST_WIN, 99), ("q3/1P2/4/1Q2 w", 99))
+    words = "query", "--seconds", 0, "--keep-going"
+    result = tb(*words, stdin=games)
+    assert (result.exit_code, result.stdout) == (1, "UNKNOWN\nYES\n")
+    assert "1 of 2 games is unknown" in result.stderr
+    assert "\n1,UNKNOWN,,,search\n2,YES,1," in tb(*words, "--format", "csv", stdin=games).stdout
+    first = json.loads(tb(*words, "--format", "json", stdin=games).stdout)[0]
+    assert (first["answer"], first["dtq"]) == ("UNKNOWN", None)
+
+
+def test_m_option_replaces_each_games_own(tb, six_pieces):
+    games = game_file((LONGEST_WIN, 1))
+    for m, answer in [(86, "NO\n"), (87, "YES\n"), ("any", "YES\n")]:
+        assert tb("query", "--m", m, "--tables", six_pieces, stdin=games).stdout == answer
+    for m in (0, -1, "all", "²"):
+        assert tb("query", "--m", m, stdin=games).exit_code == 2
+
+
+def test_jobs_do_not_change_what_is_printed(tb):
+    words = "query", GAMES / "deep.txt", "--m", 15, "--format", "csv", "--jobs"
+    assert tb(*words, 1).stdout == tb(*words, 3).stdout != ""
+
+
+@pytest.mark.parametrize(
+    ("problem", "games", "message"),
+    [
+        (1, [("q3/4/4/1Q2 w", 1), ("q3/1P2/4/1Q2 w", 1)], "game 2: part I gives a side no pawns"),
+        (2, [("q3/4/RRR1/1Q2 w", 1)], "game 1: part II gives a side at most 2 rooks"),
+        (2, [("q3/4/4/1Q2 w", 7)], "game 1: part II has an m of 1 to 6, not 7"),
+        (2, 1001 * [("q3/4/4/1Q2 w", 1)], "1 to 1,000 games in a file, not 1,001"),
+    ],
+)
+def test_file_that_breaks_a_problems_constraints_is_refused(tb, problem, games, message):
+    result = tb("query", "--problem", problem, stdin=game_file(*games))
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_fen_is_the_last_field_in_every_format(tb):
+    fen = "q3/1P2/4/1Q2 w"
+    words, games = ("query", "--fen", "--problem", 2), game_file((fen, 1))
+    assert tb(*words, stdin=games).stdout == f"YES  {fen}\n"
+    assert tb(*words, "--explain", stdin=games).stdout.endswith(f"(search)  {fen}\n")
+    assert tb(*words, "--format", "csv", stdin=games).stdout.endswith(f"search,{fen}\n")
+    assert json.loads(tb(*words, "--format", "json", stdin=games).stdout)[0]["fen"] == fen
+
+
+def test_explanation_says_when_it_rests_on_a_side_with_no_move(tb):
+    trapping = Position.from_fen("QB2/BRPq/1P2/4 b").mirror().fen()
+    games = game_file((trapping, 3), ("QBq1/BRP1/1P2/4 w", 2), (trapping, 1), (FULL_BOARD, 6))
+    lines = tb("query", "--explain", stdin=games).stdout.splitlines()
+    assert ["no legal move" in line for line in lines] == [True, True, False, False]
+
+
+def test_games_given_as_positions_are_answered(six_pieces):
+    games = [(Position.from_fen(LONGEST_WIN), m) for m in (86, None)]
+    assert [answer.yes for answer in answer_games(games, folder=six_pieces)] == [False, True]
+    with pytest.raises(InputError, match="game 1: White moves first"):
+        answer_games([(games[0][0].mirror(), 1)])
 
 
 def test_time_limit_does_not_apply_up_to_six_plies(tb):
@@ -77,10 +151,10 @@ def test_time_limit_does_not_apply_up_to_six_plies(tb):
 
 
 def test_tables_only_refuses_to_search(tb, six_pieces):
-    result = tb("query", GAMES / "crowded.txt", "--tables-only", "--tables", six_pieces)
+    result = tb("query", "--tables-only", "--tables", six_pieces, stdin=game_file((FULL_BOARD, 1)))
     assert (result.exit_code, result.stdout) == (1, "")
     assert "game 1: " in result.stderr
-    assert "tb build Q" in result.stderr
+    assert "no room for that build" in result.stderr
 
 
 def test_build_makes_only_the_small_tables_that_the_file_needs(tb, tmp_path):

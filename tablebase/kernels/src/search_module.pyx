@@ -3,7 +3,11 @@
 include "board/codes.py"
 include "board/geometry.py"
 include "search/moves.py"
+include "search/memory.py"
+include "search/leaves.py"
 include "search/search.py"
+include "search/proof.py"
+include "search/interface.py"
 include "variant/minimax.py"
 
 cdef extern from *:

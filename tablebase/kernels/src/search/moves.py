@@ -1,134 +1,203 @@
 """Move generation for the search, on sets of squares.
 
 A move that lets the opponent take the queen is never worth trying, so only safe moves are listed.
+They follow from checks and pins, as in chess. The side to move must not be able to take the queen.
 """
 
 import cython
-from cython import address, cfunc, declare, exceptval, nogil, pointer
-from cython.cimports.bits import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Squares, bit_count, lowest_bit
-from cython.cimports.libc.stdint import uint8_t, uint64_t
-from cython.cimports.libc.string import memset
-from cython.cimports.search_structs import MOST_MOVES, Moves, State
+from cython import cast, cfunc, declare, exceptval, inline, nogil, pointer
+from cython.cimports.bits import (
+    ALL_SQUARES,
+    BISHOP,
+    PAWN,
+    QUEEN,
+    ROOK,
+    Squares,
+    bit_count,
+    lowest_bit,
+)
+from cython.cimports.libc.stdint import int8_t, uint8_t, uint64_t
+from cython.cimports.search_structs import END_RANKS, PAWN_CODE, QUEEN_CODE, ROOK_CODE, Moves, SquaresByPair, State, Threats
 
 if not cython.compiled:
-    from ..board.codes import code_of, kind_of_code
-    from ..board.geometry import (
-        REACH,
-        attacks,
-        hidden_from,
-        only,
-        pawn_step,
-        promotes,
-        queen_attacks,
-    )
+    from ..board.codes import kind_of_code
+    from ..board.geometry import BETWEEN, REACH, hidden_from, only, pawn_step, promotes
+
+TAKES = declare(SquaresByPair)  # by piece and square, on an empty board
+WALKS = declare(SquaresByPair)  # the same, except for pawns
+RAY = declare(SquaresByPair)  # from one square through another to the edge
+SET_SIZE = declare(uint8_t[256])
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def size_of_set(squares: Squares) -> cython.int:
+    """Quicker than `bit_count` where that is no single instruction."""
+    return SET_SIZE[squares & 255] + SET_SIZE[squares >> 8]
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def piece_on(state: State, square: cython.int) -> cython.int:
+    return state.board >> 4 * square & 15
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def kind_on(state: pointer[State], square: cython.int) -> cython.int:
-    """Return -1 for an empty square."""
-    return cython.cast(cython.int, state.board >> 4 * square & 7) - 1
+def can_take_queen(state: State) -> cython.bint:
+    origins: Squares = state.own
+    while origins:
+        if _destinations(state, lowest_bit(origins)) & only(state.other_queen):
+            return True
+        origins &= origins - 1
+    return False
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def _destinations(state: State, origin: cython.int) -> Squares:
+    piece = piece_on(state, origin)
+    occupied: Squares = state.own | state.other
+    reach: Squares = TAKES[piece][origin] & state.other | WALKS[piece][origin] & ~occupied
+    return reach & ~hidden_from(origin, occupied)
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _attackers(
-    state: pointer[State], side: cython.int, square: cython.int, occupied: Squares
-) -> Squares:
-    straight: Squares = REACH[ROOK][square] & (state.kinds[ROOK] | state.kinds[QUEEN])
-    diagonal: Squares = REACH[BISHOP][square] & (state.kinds[BISHOP] | state.kinds[QUEEN])
-    knights: Squares = REACH[KNIGHT][square] & state.kinds[KNIGHT]
-    pawns: Squares = REACH[4 * (1 - side) + PAWN][square] & state.kinds[PAWN]
-    sliders: Squares = (straight | diagonal) & ~hidden_from(square, occupied)
-    return (sliders | knights | pawns) & state.sides[side]
+def is_stuck(state: State) -> cython.bint:
+    """Has the side to move no legal move at all?"""
+    origins: Squares = state.own
+    while origins and not _destinations(state, lowest_bit(origins)):
+        origins &= origins - 1
+    return not origins
 
 
 @cfunc
+@inline
 @nogil
 @exceptval(check=False)
-def attacks_queen(state: pointer[State], side: cython.int) -> cython.bint:
-    queen = lowest_bit(state.kinds[QUEEN] & state.sides[1 - side])
-    return _attackers(state, side, queen, state.sides[0] | state.sides[1]) != 0
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _destinations(state: pointer[State], kind: cython.int, origin: cython.int) -> Squares:
-    occupied: Squares = state.sides[0] | state.sides[1]
-    if kind == QUEEN:
-        return queen_attacks(origin, occupied) & ~state.sides[state.side]
-    attacked = attacks(4 * state.side + kind, origin, occupied)
-    if kind == PAWN:
-        return attacked & state.sides[1 - state.side] | pawn_step(state.side, origin) & ~occupied
-    return attacked & ~state.sides[state.side]
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _list_safe_moves(
-    state: pointer[State], origins: Squares, moves: pointer[Moves], enough: cython.int
-) -> cython.void:
-    occupied: Squares = state.sides[0] | state.sides[1]
-    queen = lowest_bit(state.kinds[QUEEN] & state.sides[state.side])
-    while origins and moves.count < enough:
+def _threats(state: State) -> Threats:
+    queen: cython.int = state.own_queen
+    obstacles: Squares = (state.own | state.other) ^ only(queen)
+    threats = Threats(0, ALL_SQUARES, 0)
+    origins: Squares = state.other
+    while origins:
         origin = lowest_bit(origins)
         origins &= origins - 1
-        kind = kind_on(state, origin)
-        targets = _destinations(state, kind, origin)
-        while targets:
-            target = lowest_bit(targets)
-            targets &= targets - 1
-            after: Squares = occupied ^ only(origin) | only(target)
-            guarded: cython.int = target if kind == QUEEN else queen
-            if _attackers(state, 1 - state.side, guarded, after) & ~only(target):
-                continue
-            promoting: cython.bint = kind == PAWN and promotes(state.side, target)
-            for arriving in range(ROOK if promoting else kind, PAWN if promoting else kind + 1):
-                moves.move[moves.count] = 256 * arriving + 16 * origin + target
-                moves.count += 1
+        reach: Squares = TAKES[piece_on(state, origin)][origin]
+        threats.attacked |= reach & ~hidden_from(origin, obstacles)
+        # Masks of all ones or none, since branches on these could not be predicted.
+        aims: Squares = -(reach >> queen & 1)
+        shields: Squares = BETWEEN[queen][origin] & obstacles
+        checks: Squares = aims & -cast(Squares, shields == 0)
+        threats.parries &= ~checks | BETWEEN[queen][origin] | only(origin)
+        threats.pinned |= shields & aims & -cast(Squares, shields & (shields - 1) == 0)
+    return threats
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def _queen_targets(state: State, threats: Threats) -> Squares:
+    return _destinations(state, state.own_queen) & ~threats.attacked
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def _piece_targets(state: State, threats: Threats, origin: cython.int) -> Squares:
+    unpinned: Squares = (threats.pinned >> origin & 1) - 1
+    allowed: Squares = threats.parries & (unpinned | RAY[state.own_queen][origin])
+    return _destinations(state, origin) & allowed
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def list_safe_moves(state: pointer[State], moves: pointer[Moves]) -> cython.void:
-    """The side to move must not be able to take the queen."""
+def has_safe_move(state: State) -> cython.bint:
+    threats = _threats(state)
+    if _queen_targets(state, threats):
+        return True
+    origins: Squares = state.own ^ only(state.own_queen)
+    while origins and not _piece_targets(state, threats, lowest_bit(origins)):
+        origins &= origins - 1
+    return origins != 0
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def count_safe_moves(state: State) -> cython.int:
+    """A promotion counts once."""
+    threats = _threats(state)
+    count = size_of_set(_queen_targets(state, threats))
+    origins: Squares = state.own ^ only(state.own_queen)
+    while origins:
+        count += size_of_set(_piece_targets(state, threats, lowest_bit(origins)))
+        origins &= origins - 1
+    return count
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def _add_moves(
+    moves: pointer[Moves], arriving: cython.int, origin: cython.int, targets: Squares
+) -> cython.void:
+    while targets:
+        moves.move[moves.count] = 256 * arriving + 16 * origin + lowest_bit(targets)
+        moves.count += 1
+        targets &= targets - 1
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def list_safe_moves(state: State, moves: pointer[Moves]) -> cython.void:
+    threats = _threats(state)
     moves.count = 0
-    _list_safe_moves(state, state.sides[state.side], moves, MOST_MOVES)
+    _add_moves(moves, QUEEN_CODE, state.own_queen, _queen_targets(state, threats))
+    origins: Squares = state.own ^ only(state.own_queen)
+    while origins:
+        origin = lowest_bit(origins)
+        origins &= origins - 1
+        code: cython.int = piece_on(state, origin) & 7
+        targets = _piece_targets(state, threats, origin)
+        if code == PAWN_CODE and targets & END_RANKS:
+            for arriving in range(ROOK_CODE, PAWN_CODE, -1):
+                _add_moves(moves, arriving, origin, targets)
+        else:
+            _add_moves(moves, code, origin, targets)
 
 
 @cfunc
+@inline
 @nogil
 @exceptval(check=False)
-def has_safe_move(state: pointer[State]) -> cython.bint:
-    moves = declare(Moves)
-    moves.count = 0
-    _list_safe_moves(state, state.sides[state.side], address(moves), 1)
-    return moves.count > 0
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def after_move(state: pointer[State], move: cython.int) -> State:
+def after_move(state: State, move: cython.int) -> State:
     origin: cython.int = move >> 4 & 15
     target: cython.int = move & 15
-    arriving: cython.int = move >> 8
-    child: State = state[0]
-    for kind in range(QUEEN + 1):
-        child.kinds[kind] &= ~(only(origin) | only(target))
-    child.kinds[arriving] |= only(target)
-    child.sides[state.side] ^= only(origin) | only(target)
-    child.sides[1 - state.side] &= ~only(target)
     nibble: uint64_t = 15
-    piece: uint64_t = 1 + arriving + 8 * state.side
-    child.board = state.board & ~(nibble << 4 * origin | nibble << 4 * target) | piece << 4 * target
-    child.side = 1 - state.side
-    return child
+    piece: uint64_t = (move >> 8) + 8 * state.side
+    return State(
+        state.board & ~(nibble << 4 * origin | nibble << 4 * target) | piece << 4 * target,
+        state.other & ~only(target),
+        state.own ^ only(origin) ^ only(target),
+        state.other_queen,
+        target if origin == state.own_queen else state.own_queen,
+        1 - state.side,
+    )
 
 
 @cfunc
@@ -137,31 +206,56 @@ def after_move(state: pointer[State], move: cython.int) -> State:
 def read_state(
     board: pointer[cython.const[uint8_t]], side: cython.int, state: pointer[State]
 ) -> cython.int:
-    memset(state, 0, cython.sizeof(State))
-    state.side = side
+    pieces: uint64_t = 0
+    sides = declare(Squares[2], [0, 0])
+    queens = declare(Squares[2], [0, 0])
     for square in range(16):
         owner: cython.int = board[square] >> 7
-        code: cython.int = 256 - board[square] if owner else board[square]
-        if code > 5 or (code == 1 and promotes(owner, square)):
+        code: uint64_t = 256 - board[square] if owner else board[square]
+        if code > QUEEN_CODE or (code == PAWN_CODE and promotes(owner, square)):
             raise ValueError("the board holds no position")
         if code:
-            kind: uint64_t = kind_of_code(code)
-            state.board |= (1 + kind + 8 * owner) << 4 * square
-            state.sides[owner] |= only(square)
-            state.kinds[kind] |= only(square)
+            pieces |= (code + 8 * owner) << 4 * square
+            sides[owner] |= only(square)
+        if code == QUEEN_CODE:
+            queens[owner] |= only(square)
     for owner in range(2):
-        if (
-            bit_count(state.sides[owner] & state.kinds[QUEEN]) != 1
-            or bit_count(state.sides[owner]) > 7
-        ):
+        if size_of_set(queens[owner]) != 1 or size_of_set(sides[owner]) > 7:
             raise ValueError("a side has one queen and at most seven pieces")
+    own_queen, other_queen = lowest_bit(queens[side]), lowest_bit(queens[1 - side])
+    state[0] = State(pieces, sides[side], sides[1 - side], own_queen, other_queen, side)
     return 0
 
 
 @cfunc
-def board_of(state: pointer[State]) -> bytes:
-    board = declare(cython.char[16])
+@nogil
+@exceptval(check=False)
+def write_state(state: State, board: pointer[int8_t]) -> cython.void:
     for square in range(16):
-        kind = kind_on(state, square)
-        board[square] = 0 if kind < 0 else code_of(state.sides[1] >> square & 1, kind)
-    return board[:16]
+        piece = piece_on(state, square)
+        board[square] = 8 - piece if piece > 8 else piece
+
+
+@cfunc
+def _derive_moves() -> cython.void:
+    side: cython.int
+    code: cython.int
+    for square in range(16):
+        for side in range(2):
+            for code in range(PAWN_CODE, QUEEN_CODE + 1):
+                kind = kind_of_code(code)
+                reach: Squares = REACH[ROOK][square] | REACH[BISHOP][square]
+                if kind != QUEEN:
+                    reach = REACH[4 * side + kind][square]
+                TAKES[code + 8 * side][square] = reach
+                if kind == PAWN and not promotes(side, square):
+                    reach = pawn_step(side, square)
+                WALKS[code + 8 * side][square] = reach
+        for through in range(16):
+            behind = hidden_from(square, only(through))
+            RAY[square][through] = BETWEEN[square][through] | behind
+    for squares in range(256):
+        SET_SIZE[squares] = bit_count(squares)
+
+
+_derive_moves()

@@ -4,10 +4,11 @@ import cython
 import numpy as np
 from cython import address, cast, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import BLACK, PAWN, WHITE, Squares, bit_count, lowest_bit
+from cython.cimports.cpython.pycapsule import PyCapsule_New, PyCapsule_SetContext
 from cython.cimports.libc.stdint import int8_t, int16_t, int64_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import contains, size_before, word_of
-from cython.cimports.structs import Cursor, Link, Numbering, Placement, StoredPlane
+from cython.cimports.structs import Cursor, Link, Numbering, Placement, Reader, StoredPlane
 
 if not cython.compiled:
     from ..board.codes import code_of
@@ -85,6 +86,22 @@ def probe_board(values: SideValues, swapped: cython.bint, board: bytes) -> int:
         raise ValueError("a board has 16 squares")
     squares = cast(pointer[int8_t], cast(cython.p_char, board))
     return signed_distance(stored_plies(Link(address(values.reader), swapped), squares))
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def _probe_reader(
+    reader: cython.p_void, swapped: cython.bint, board: pointer[cython.const[int8_t]]
+) -> cython.int:
+    return stored_plies(Link(cast(pointer[Reader], reader), swapped), board)
+
+
+def probe_capsule(values: SideValues) -> object:
+    """Let the compiled search probe these values. It must keep them alive while it does."""
+    capsule = PyCapsule_New(address(values.reader), "tablebase.probe", cython.NULL)
+    PyCapsule_SetContext(capsule, cast(cython.p_void, _probe_reader))
+    return capsule
 
 
 def probe_boards(

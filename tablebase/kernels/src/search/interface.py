@@ -1,0 +1,274 @@
+"""The search as Python sees it."""
+
+from collections.abc import Callable
+
+import cython
+from cython import (
+    address,
+    cast,
+    cclass,
+    cfunc,
+    declare,
+    exceptval,
+    final,
+    inline,
+    nogil,
+    pointer,
+    sizeof,
+    with_gil,
+)
+from cython.cimports.bits import flag_is_set
+from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.libc.stdint import uint8_t, uint64_t
+from cython.cimports.libc.stdlib import calloc, free
+from cython.cimports.libc.string import memset
+from cython.cimports.search_structs import (
+    DEEPEST,
+    LINK_SLOTS,
+    LOSS,
+    NEVER,
+    NODES_A_TICK,
+    STUCK_PIECES,
+    WIN,
+    Children,
+    Context,
+    Proof,
+    Siege,
+    State,
+    TableLink,
+    write_shared,
+)
+
+if not cython.compiled:
+    from .leaves import drop_links
+    from .memory import SharedMemory, grow_if_full, recall
+    from .moves import can_take_queen, read_state
+    from .proof import prove_never
+    from .search import TRIED, bound_of, decides, list_children, most_promising, one_ply_later, weigh_children
+
+MOST_PLIES = DEEPEST
+NO_PLY = NEVER
+FEWEST_STUCK = STUCK_PIECES
+NODES_A_CHECK = declare(cython.int, 1 << 15)  # some milliseconds
+MOST_SIEGES = declare(cython.int, 1 << 21)
+
+
+@cfunc
+@with_gil
+@exceptval(-1)
+def _check(context: pointer[Context]) -> cython.int:
+    context.until_check = NODES_A_CHECK
+    PyErr_CheckSignals()
+    if context.halted:
+        raise TimeoutError
+    if context.owner:
+        search = cast(Search, context.owner)
+        if search.check is not None and search.check():
+            drop_links(search)
+    return 0
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def spend(context: pointer[Context], nodes: cython.int) -> cython.int:
+    context.until_check -= nodes
+    if context.until_check < 0 or flag_is_set(address(context.halted)):
+        _check(context)
+    return 0
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(-1)
+def count_node(context: pointer[Context]) -> cython.int:
+    context.nodes += 1
+    if context.nodes % NODES_A_TICK == 0:
+        if context.memory:
+            grow_if_full(context)
+        spend(context, NODES_A_TICK)
+    return 0
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def _bound_from_root(context: pointer[Context], state: State, plies: cython.int) -> cython.int:
+    if can_take_queen(state):
+        return 1 if plies & 1 else NEVER
+    return bound_of(context, state, plies)
+
+
+@final
+@cclass
+class Search:
+    """One thread's search. It remembers up to 2**size_bits positions, or shares another's memory.
+
+    `open_table(board, white_to_move)` is asked about materials of up to `table_pieces` pieces. It
+    gives None, or a table's values, their capsule and whether the colours are swapped. `check()`
+    is called every few milliseconds: it ends the search by raising, or releases the tables by
+    returning True.
+    """
+
+    context: Context
+    shared: SharedMemory
+    open_table: object
+    linked: list[object]
+    check = declare(object, visibility="public")
+
+    def __cinit__(
+        self,
+        size_bits: cython.int,
+        open_table: Callable[[bytes, bool], tuple[object, object, bool] | None],
+        table_pieces: cython.int,
+        stuck_loses: cython.bint = True,
+        helping: object = None,
+    ) -> None:
+        if isinstance(helping, Search):
+            self.shared = cast(Search, helping).shared
+        else:
+            self.shared = SharedMemory(size_bits)  # type: ignore[call-arg]
+        self.open_table, self.linked = open_table, []
+        context = address(self.context)
+        context.memory = address(self.shared.memory)
+        write_shared(address(context.memory.threads), context.memory.threads + 1)
+        context.links = cast(pointer[TableLink], calloc(LINK_SLOTS, sizeof(TableLink)))
+        if not context.links:
+            raise MemoryError
+        context.table_pieces, context.stuck_loses = table_pieces, stuck_loses
+        context.until_check = NODES_A_CHECK
+        context.owner = cast(cython.p_void, self)
+
+    def __dealloc__(self) -> None:
+        free(self.context.links)
+
+    @property
+    def nodes(self) -> int:
+        return self.context.nodes
+
+    def helper(self) -> "Search":
+        """Make a search for another thread, with the same memory and tables."""
+        pieces, stuck_loses = self.context.table_pieces, self.context.stuck_loses
+        return Search(0, self.open_table, pieces, stuck_loses, self)  # type: ignore[call-arg]
+
+    def halt(self) -> None:
+        """From any thread: make this search raise TimeoutError, at once and from now on."""
+        self.context.halted = True
+
+    def release_tables(self) -> None:
+        """Let go of the tables' values, and ask for them again when they are needed."""
+        drop_links(self)
+
+    def bound(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> int:
+        """Does the side to move win (odd plies) or lose (even plies) within that many?
+
+        If so, return a ply by which it does. If not, return one before which it does not.
+        """
+        state = _root(board, white_to_move, plies)
+        with cython.nogil:
+            bound = _bound_from_root(address(self.context), state, plies)
+        return bound
+
+    def forced(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> bool:
+        return self.bound(board, white_to_move, plies) <= plies
+
+    def known(self, board: bytes, white_to_move: cython.bint) -> list[tuple[int, int]]:
+        """Recall the earliest and the latest ply of a loss, and then those of a win."""
+        state = _root(board, white_to_move, 1)
+        if can_take_queen(state):
+            return [(NEVER, NEVER), (1, 1)]
+        facts = recall(address(self.context), state)
+        return [(facts.least[LOSS], facts.most[LOSS]), (facts.least[WIN], facts.most[WIN])]
+
+    def deciding_move(
+        self, board: bytes, white_to_move: cython.bint, plies: cython.int
+    ) -> tuple[int, int, int] | None:
+        """Find a move that wins within `plies` (odd) or holds out beyond them (even).
+
+        Return its origin, its target and the code of the kind that arrives. The moves are tried in
+        a fixed order, so what has been remembered does not change the choice.
+        """
+        state = _root(board, white_to_move, plies, quiet=True)
+        children = declare(Children)
+        list_children(address(self.context), state, address(children))
+        weigh_children(state, address(children))
+        while (number := most_promising(address(children))) >= 0:
+            children.promise[number] = TRIED
+            with cython.nogil:
+                bound = bound_of(address(self.context), children.state[number], max(1, plies - 1))
+            if decides(one_ply_later(bound), plies):
+                move = children.moves.move[number]
+                return move >> 4 & 15, move & 15, move >> 8
+        return None
+
+    def never_forced(
+        self,
+        board: bytes,
+        white_to_move: cython.bint,
+        winning: cython.bint,
+        nodes: uint64_t,
+    ) -> bool:
+        """Try, in about that many nodes, to prove that the side to move never wins or loses."""
+        proof = declare(Proof)
+        memset(address(proof), 0, sizeof(Proof))
+        proof.context = address(self.context)
+        proof.root = _root(board, white_to_move, 1, quiet=True)
+        proof.last_node = self.context.nodes + nodes
+        proof.room = 256
+        while proof.room < MOST_SIEGES and 2 * proof.room < nodes:
+            proof.room *= 2
+        proof.sieges = cast(pointer[Siege], calloc(proof.room, sizeof(Siege)))
+        proof.boards = cast(pointer[uint64_t], calloc(2 * proof.room, sizeof(uint64_t)))
+        try:
+            if not proof.sieges or not proof.boards:
+                raise MemoryError
+            with cython.nogil:
+                proven = prove_never(address(proof), WIN if winning else LOSS)
+        finally:
+            free(proof.sieges)
+            free(proof.boards)
+        return proven == 1
+
+
+
+
+@cfunc
+def _root(
+    board: bytes, white_to_move: cython.bint, plies: cython.int, quiet: cython.bint = False
+) -> State:
+    if board is None or len(board) != 16 or not 1 <= plies <= DEEPEST:
+        raise ValueError("expected a board of 16 squares and 1 to 253 plies")
+    state = declare(State)
+    read_state(
+        cast(pointer[uint8_t], cast(cython.p_char, board)), not white_to_move, address(state)
+    )
+    if quiet and can_take_queen(state):
+        raise ValueError("a capture of the queen needs no search")
+    return state
+
+
+def short_distances(
+    boards: cython.const[uint8_t][::1], limits: cython.const[uint8_t][::1]
+) -> bytearray:
+    """Search boards with White to move, each to its own few plies, remembering nothing.
+
+    Return a byte for each: the plies to the capture (odd if White wins), or 0 if none is forced.
+    """
+    if len(boards) != 16 * len(limits):
+        raise ValueError("expected 16 squares for each limit")
+    result = bytearray(len(limits))
+    distances: uint8_t[::1] = result
+    context = declare(Context)
+    memset(address(context), 0, sizeof(Context))
+    context.stuck_loses = True
+    state = declare(State)
+    plies: cython.int
+    with cython.nogil:
+        for game in range(len(limits)):
+            read_state(address(boards[16 * game]), 0, address(state))
+            for plies in range(1, min(limits[game], DEEPEST) + 1):
+                if _bound_from_root(address(context), state, plies) <= plies:
+                    distances[game] = plies
+                    break
+    return result

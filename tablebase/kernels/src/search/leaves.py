@@ -1,0 +1,112 @@
+"""The tables, as the leaves of a search.
+
+The table kernels are another module, so a probe goes through a function pointer. Python is asked
+once for each material's link, and otherwise only by the probe, when it has to load a chunk.
+"""
+
+import cython
+from cython import cast, cfunc, declare, exceptval, nogil, pointer, sizeof, with_gil
+from cython.cimports.bits import Squares, lowest_bit
+from cython.cimports.cpython.pycapsule import PyCapsule_GetContext, PyCapsule_GetPointer
+from cython.cimports.libc.stdint import int8_t, uint32_t
+from cython.cimports.libc.string import memset
+from cython.cimports.search_structs import (
+    LINK_SLOTS,
+    LOSS,
+    NEVER,
+    NO_MOVE,
+    STUCK_PIECES,
+    WIN,
+    Context,
+    Probe,
+    State,
+    TableLink,
+)
+
+if not cython.compiled:
+    from .interface import Search, spend
+    from .memory import hash_of, remember
+    from .moves import piece_on, size_of_set, write_state
+
+NOT_IN_TABLES = declare(cython.int, 256)
+PROBE_EFFORT = declare(cython.int, 32)  # in nodes, as it may have to load a chunk
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _material_key(state: State) -> uint32_t:
+    """Three bits count each kind of piece, apart from the queens."""
+    key: uint32_t = 1 << 30 | state.side
+    squares: Squares = (state.own | state.other) ^ (1 << state.own_queen | 1 << state.other_queen)
+    while squares:
+        piece = piece_on(state, lowest_bit(squares))
+        key += 1 << 3 * ((piece & 7) + 4 * (piece >> 3))
+        squares &= squares - 1
+    return key
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _slot_for(context: pointer[Context], key: uint32_t) -> pointer[TableLink]:
+    slot = hash_of(key) % LINK_SLOTS
+    while context.links[slot].key not in (0, key):
+        slot = (slot + 1) % LINK_SLOTS
+    return context.links + slot
+
+
+@cfunc
+def drop_links(search: Search) -> cython.void:
+    if search.context.link_count:
+        memset(search.context.links, 0, LINK_SLOTS * sizeof(TableLink))
+        search.context.link_count = 0
+        search.linked.clear()
+
+
+@cfunc
+@with_gil
+@exceptval(-1)
+def _link(context: pointer[Context], state: State, board: pointer[int8_t]) -> cython.int:
+    search = cast(Search, context.owner)
+    if 2 * context.link_count == LINK_SLOTS:
+        drop_links(search)
+    link = TableLink(cython.NULL, cython.NULL, False, _material_key(state))
+    found = search.open_table(cast(cython.p_char, board)[:16], state.side == 0)
+    if found is not None:
+        values, capsule, link.swapped = found
+        link.reader = PyCapsule_GetPointer(capsule, "tablebase.probe")
+        link.probe = cast(Probe, PyCapsule_GetContext(capsule))
+        search.linked.append(values)
+    _slot_for(context, link.key)[0] = link
+    context.link_count += 1
+    return 0
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def look_up(context: pointer[Context], state: State) -> cython.int:
+    """Return and remember the plies that a table gives, 0 for a draw; or NOT_IN_TABLES."""
+    own, other = size_of_set(state.own), size_of_set(state.other)
+    if own + other > context.table_pieces:
+        return NOT_IN_TABLES
+    if not context.stuck_loses and max(own, other) >= STUCK_PIECES:
+        return NOT_IN_TABLES
+    spend(context, PROBE_EFFORT)
+    board = declare(int8_t[16])
+    write_state(state, board)
+    key = _material_key(state)
+    link = _slot_for(context, key)
+    if not link.key:
+        _link(context, state, board)
+        link = _slot_for(context, key)
+    if not link.probe:
+        return NOT_IN_TABLES
+    plies = link.probe(link.reader, link.swapped, board)
+    if plies:
+        remember(context, state, plies & 1, plies, plies, NO_MOVE, PROBE_EFFORT)
+    else:
+        remember(context, state, WIN, NEVER, NEVER, NO_MOVE, PROBE_EFFORT)
+        remember(context, state, LOSS, NEVER, NEVER, NO_MOVE, PROBE_EFFORT)
+    return plies

@@ -1,0 +1,112 @@
+"""Deepen positions on all the cores that are free."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+
+from ..game.arguments import as_whole
+from ..system.machine import core_count
+from .deepening import MEMORY_BITS, Deepening, Searcher
+from .known_tables import KnownTables
+
+_HARD_NODES = 20_000  # an easier search is over before a thread could help
+_PATIENCE = 0.1  # seconds between looks at the progress bar and at Ctrl-C
+_LEAST_MEMORY_BITS = 21
+
+Wanted = Callable[[Deepening], bool]
+
+
+def as_jobs(jobs: object) -> int:
+    return core_count() if jobs is None else as_whole(jobs, "jobs", 1)
+
+
+class Team:
+    """The threads that search many positions, each its own until none is left."""
+
+    def __init__(self, known: KnownTables, jobs: int, stop: threading.Event | None) -> None:
+        self.known, self.jobs = known, jobs
+        self.spare_cores = threading.Semaphore(0)
+        self.failed = threading.Event()
+        self._stops = [self.failed, stop]
+
+    def searcher(self) -> Searcher:
+        """The more threads, the less each remembers."""
+        bits = max(_LEAST_MEMORY_BITS, MEMORY_BITS - ((self.jobs - 1) // 2).bit_length())
+        return Searcher(self.known, *self._stops, memory_bits=bits)
+
+
+def settle(
+    searcher: Searcher,
+    deepenings: Sequence[Deepening],
+    spare_cores: threading.Semaphore,
+    wanted: Wanted = lambda _: True,
+) -> None:
+    """Deepen in turn those that are open and `wanted`, until there are none or the time is up.
+
+    Each spare core asks the same questions. Through their one memory, the threads divide the work.
+    """
+    for deepening in deepenings:
+        deepening.recall()
+    hard = searcher.search.nodes + _HARD_NODES
+    with suppress(TimeoutError), ExitStack() as helpers:
+        for deepening in _in_turn(deepenings, wanted):
+            while searcher.search.nodes > hard and spare_cores.acquire(blocking=False):
+                helpers.callback(spare_cores.release)
+                _start_helper(searcher.helper(), deepenings, wanted, helpers)
+            deepening.deepen()
+    for deepening in deepenings:
+        deepening.recall()
+
+
+def _in_turn(deepenings: Sequence[Deepening], wanted: Wanted) -> Iterator[Deepening]:
+    """The shallowest comes first, so that all get equally far."""
+    while deepenings := [each for each in deepenings if each.is_open and wanted(each)]:
+        yield min(deepenings, key=lambda deepening: deepening.plies)
+
+
+def _start_helper(
+    helper: Searcher, deepenings: Sequence[Deepening], wanted: Wanted, helpers: ExitStack
+) -> None:
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and seldom needed
+
+    copies = [Deepening(helper, each.position) for each in deepenings if each.is_open]
+    thread = helpers.enter_context(ThreadPoolExecutor(1))
+    work = thread.submit(settle, helper, copies, threading.Semaphore(0), wanted)
+    helpers.callback(work.result)  # raises what the helper met, such as a damaged table
+    helpers.callback(helper.search.halt)
+
+
+def share_out(
+    task: Callable[[int], None],
+    numbers: Sequence[int],
+    team: Team,
+    advance: Callable[[float], object],
+) -> None:
+    """Do the tasks on the team's threads. One that finds no task left becomes a spare core.
+
+    The first failure, or Ctrl-C, stops them all.
+    """
+    if not numbers:
+        return
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    queue = iter(numbers)
+
+    def work() -> None:
+        for number in queue:
+            if team.failed.is_set():
+                return
+            task(number)
+            advance(1)
+        team.spare_cores.release()
+
+    with ThreadPoolExecutor(team.jobs) as threads:
+        try:
+            running = {threads.submit(work) for _ in range(team.jobs)}
+            while running:
+                ended, running = wait(running, _PATIENCE, "FIRST_EXCEPTION")
+                for worker in ended:
+                    worker.result()
+                advance(0)
+        finally:
+            team.failed.set()
