@@ -18,21 +18,25 @@ if TYPE_CHECKING:
         SearchLimitError,
         TablebaseError,
     )
-    from .find import find_positions
+    from .find import find_positions, sample_boards
     from .game.board import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, ROOK, WHITE
     from .game.position import Move, Position
     from .probe import Tablebase
+    from .query import Answer, answer_games
+    from .reading.game_file import read_games, write_games
     from .stats import Distribution
 
 __all__ = [
     "BISHOP", "BLACK", "KNIGHT", "PAWN", "QUEEN", "ROOK", "WHITE",
-    "Analysis", "BuildError", "BuildReport", "DamagedTableError", "Distribution", "InputError",
-    "MissingTableError", "Move", "Position", "RankedMove", "SearchLimitError", "Tablebase",
-    "TablebaseError", "build", "find_positions",
+    "Analysis", "Answer", "BuildError", "BuildReport", "DamagedTableError", "Distribution",
+    "InputError", "MissingTableError", "Move", "Position", "RankedMove", "SearchLimitError",
+    "Tablebase", "TablebaseError", "answer_games", "build", "find_positions", "read_games",
+    "sample_boards", "write_games",
 ]  # fmt: skip
 
 _HOMES = {
     "Analysis": "analysis",
+    "Answer": "query",
     "BISHOP": "game.board",
     "BLACK": "game.board",
     "BuildError": "errors",
@@ -52,8 +56,12 @@ _HOMES = {
     "Tablebase": "probe",
     "TablebaseError": "errors",
     "WHITE": "game.board",
+    "answer_games": "query",
     "build": "builder.run",
     "find_positions": "find",
+    "read_games": "reading.game_file",
+    "sample_boards": "find",
+    "write_games": "reading.game_file",
 }
 
 if not TYPE_CHECKING:

@@ -1,103 +1,181 @@
-"""Find positions with a given distance: in a table, or else by sampling and searching."""
+"""Find positions with a given distance: in tables, or else by sampling and searching."""
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
-import numpy as np
-
 from .errors import InputError
-from .game.board import PIECE_BY_SYMBOL, WHITE, misplaced_pawn
-from .game.distance import distance_after
-from .game.material import QUICK_PIECES, Material, parse_material
-from .game.position import Position, after_move, takes_queen
+from .game.arguments import Side, as_seconds, as_side, as_whole, wrong_argument
+from .game.board import WHITE, misplaced_pawn
+from .game.material import QUICK_PIECES, Material, parse_materials, tables_up_to
+from .game.position import Position
 from .probe import Tablebase
-from .search.deepening import Deepening, Searcher
-from .search.known_tables import KnownTables
+from .puzzles import Judge
 from .store.advice import missing_tables
 from .store.cache import TableCache
-from .store.listing import Batch, join_batches, positions_in, runs_of
+from .store.folder import built_tables
+from .store.listing import Batch, in_batches
+from .store.sampling import NOTHING, Deck, shuffled_together, squares_of
 
-_RUNS_TO_MIX = 48  # so that neighbours in the list do not share most of their pieces
-_ENOUGH_TO_MIX = 200_000
+_DISTANCES = [d for d in range(-254, 255) if d == 0 or (d > 0) == bool(d % 2)]
 _SCAN_CACHE_BYTES = 32 * 10**6  # a cache of its own, so that a scan evicts nothing that probes use
 
 
 def find_positions(
     tables: Tablebase,
-    material: str,
-    dtq: int | range,
+    material: str | Iterable[str],
+    dtq: int | range | None,
     *,
-    turn: bool = WHITE,
+    pieces: int | None = None,
+    turn: Side = WHITE,
     unique: bool = False,
+    puzzle: bool = False,
+    longest: bool = False,
     seed: int | None = None,
     seconds: float = 10.0,
 ) -> Iterator[tuple[Position, int]]:
-    """Yield different positions with that distance, and the distance, in random order.
+    """Yield different positions with that distance (None for any), and the distance, at random.
 
-    With `unique`, only those with a single best move. A built table gives every such position.
-    A larger material without a table is sampled and searched until `seconds` are up.
+    They are of the named materials, and of all with up to `pieces` pieces. `unique` keeps those
+    with a single best move, and `puzzle` sound puzzles. `longest` gives wins, the longest first.
+    Tables give every such position. One larger material without a table is sampled and searched
+    until `seconds` are up.
 
     >>> position, dtq = next(find_positions(tables, "QRvQN", range(5, 10), seed=1))
     >>> tables.probe(position) == dtq
     True
     """
-    parsed = parse_material(material)
-    wanted = range(dtq, dtq + 1) if isinstance(dtq, int) else dtq
-    possible = [d for d in range(-254, 255) if d in wanted and (d == 0 or (d > 0) == bool(d % 2))]
-    if not possible:
-        raise InputError("wins have an odd distance up to 253, and losses an even one below 0")
-    known = KnownTables(tables.folder, tables.probe)
-    if known.has(parsed):
-        histogram = tables.distribution(material, turn).histogram
-        present = [distance for distance in possible if distance in histogram]
-        return _from_table(tables, parsed, turn, present, unique, random.Random(seed))
-    if parsed.pieces <= QUICK_PIECES or 0 in possible:
-        raise missing_tables(tables.folder, [parsed])
-    searcher = Searcher(known)
-    searcher.allow(seconds)
-    return _by_sampling(searcher, parsed, turn, possible, unique, random.Random(seed), seconds)
+    choice, seconds = _Choice(tables, material, pieces, dtq, turn, seed), as_seconds(seconds)
+    if puzzle or longest:
+        choice.keep_wins_from(3 if puzzle else 1)
+    judge = Judge(tables, seconds)
+    if not longest and choice.can_be_searched and not judge.known.has(choice.materials[0]):
+        found = _by_searching(judge, choice, seconds)
+    else:
+        found = _one_by_one(choice.batches(longest), choice.turn)
+
+    def kept() -> Iterator[tuple[Position, int]]:
+        test = judge.is_sound_puzzle if puzzle else judge.has_one_best_move if unique else None
+        with suppress(TimeoutError):
+            yield from (pair for pair in found if not test or test(*pair))
+
+    return kept()
 
 
-def _from_table(
+def sample_boards(
     tables: Tablebase,
-    material: Material,
-    turn: bool,
-    wanted: list[int],
-    unique: bool,
-    rng: random.Random,
-) -> Iterator[tuple[Position, int]]:
-    runs = runs_of(material) if wanted else []
-    rng.shuffle(runs)
-    cache = TableCache(tables.folder, _SCAN_CACHE_BYTES)
-    while runs:
-        found: list[Batch] = []
-        size = 0
-        while runs and len(found) < _RUNS_TO_MIX and size < _ENOUGH_TO_MIX:
-            span = range(wanted[0], wanted[-1] + 1)
-            batch = positions_in(cache, material, turn, runs.pop(), span)
-            if len(batch[1]):
-                found.append(batch)
-                size += len(batch[1])
-        if not found:
-            return
-        boards, distances = join_batches(found)
-        for row in np.random.default_rng(rng.getrandbits(64)).permutation(size):
-            position, distance = Position(boards[row].tobytes(), turn), int(distances[row])
-            if distance in wanted and (not unique or _best_in_tables(tables, position) == 1):
-                yield position, distance
+    count: int,
+    material: str | Iterable[str] = (),
+    *,
+    pieces: int | None = None,
+    dtq: int | range | None = None,
+    turn: Side = WHITE,
+    seed: int | None = None,
+) -> Batch:
+    """Return the first `count` of `find_positions`, or all, as N × 16 boards and N distances.
+
+    >>> boards, distances = sample_boards(tables, 1000, pieces=4, seed=1)
+    >>> boards.shape, distances.shape
+    ((1000, 16), (1000,))
+    """
+    choice = _Choice(tables, material, pieces, dtq, turn, seed)
+    return next(in_batches(choice.batches(), as_whole(count, "count", 1)), NOTHING)
 
 
-def _best_in_tables(tables: Tablebase, position: Position) -> int:
-    outcomes = [move.dtq for move in tables.ranked_moves(position)]
-    return outcomes.count(outcomes[0]) if outcomes else 0
+class _Choice:
+    """What is asked for, checked."""
+
+    def __init__(
+        self,
+        tables: Tablebase,
+        names: str | Iterable[str],
+        pieces: int | None,
+        dtq: object,
+        turn: Side,
+        seed: object,
+    ) -> None:
+        if not isinstance(tables, Tablebase):
+            raise wrong_argument("tables", "a Tablebase", tables)
+        self._tables = tables
+        self.materials = materials_among(names, pieces)
+        self.distances = _distances_among(dtq)
+        self.turn = as_side(turn)
+        self._seed = (
+            seed if isinstance(seed, str | bytes | float | None) else as_whole(seed, "seed")
+        )
+        # For one material and given distances, a seed's results are those of a scan, for good.
+        self._may_guess = dtq is None or len(self.materials) > 1
+
+    def rng(self) -> random.Random:
+        return random.Random(self._seed)
+
+    def keep_wins_from(self, plies: int) -> None:
+        self.distances = [distance for distance in self.distances if distance >= plies]
+        if not self.distances:
+            raise InputError(f"puzzles and longest wins need a distance of {plies} or more")
+
+    @property
+    def can_be_searched(self) -> bool:
+        material, *others = self.materials
+        return not others and material.pieces > QUICK_PIECES and 0 not in self.distances
+
+    def batches(self, longest: bool = False) -> Iterator[Batch]:
+        folder = self._tables.folder
+        built = set(built_tables(folder))
+        if absent := [material for material in self.materials if material.table() not in built]:
+            raise missing_tables(folder, absent)
+        histograms = {
+            material: self._tables.distribution(str(material), self.turn).histogram
+            for material in self.materials
+        }
+        cache, rng = TableCache(folder, _SCAN_CACHE_BYTES), self.rng()
+        probe = self._tables.probe_boards if self._may_guess else None
+
+        def dealt(distances: Container[int]) -> Iterator[Batch]:
+            decks = [
+                Deck(cache, material, self.turn, matching, rng, probe)
+                for material, histogram in histograms.items()
+                if (matching := {d: count for d, count in histogram.items() if d in distances})
+            ]
+            return shuffled_together(decks, self.rng())
+
+        groups = [{d} for d in reversed(self.distances)] if longest else [set(self.distances)]
+        return (batch for distances in groups for batch in dealt(distances))
+
+
+def materials_among(names: str | Iterable[str], pieces: int | None) -> list[Material]:
+    """A named material keeps its colour order; `pieces` brings both."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        names = [names]
+    materials = [material for name in names for material in parse_materials(name)]
+    if pieces is not None:
+        for table in tables_up_to(as_whole(pieces, "pieces")):
+            materials += [table, table.swapped()]
+    if not materials:
+        raise InputError("name a material, such as QRvQN, or give a number of pieces")
+    return list(dict.fromkeys(materials))
+
+
+def _distances_among(dtq: object) -> list[int]:
+    if dtq is None:
+        return _DISTANCES
+    is_one = isinstance(dtq, str) or not getattr(dtq, "ndim", 1)
+    wanted = dtq if isinstance(dtq, Container) and not is_one else [as_whole(dtq, "dtq")]
+    if distances := [distance for distance in _DISTANCES if distance in wanted]:
+        return distances
+    raise InputError("wins have an odd distance up to 253, and losses an even one below 0")
+
+
+def _one_by_one(batches: Iterable[Batch], turn: bool) -> Iterator[tuple[Position, int]]:
+    for boards, distances in batches:
+        for board, distance in zip(boards, distances.tolist(), strict=True):
+            yield Position(board.tobytes(), turn), distance
 
 
 def random_position(material: Material, turn: bool, rng: random.Random) -> Position:
     """Draw one of the material's positions, each as likely as any other."""
-    pieces = [PIECE_BY_SYMBOL[symbol] for symbol in material.white + material.black.lower()]
-    squares = pieces + [0] * (16 - len(pieces))
+    squares = squares_of(material)
     while True:
         rng.shuffle(squares)
         if not any(
@@ -106,39 +184,12 @@ def random_position(material: Material, turn: bool, rng: random.Random) -> Posit
             return Position(bytes(squares), turn)
 
 
-def _by_sampling(
-    searcher: Searcher,
-    material: Material,
-    turn: bool,
-    wanted: list[int],
-    unique: bool,
-    rng: random.Random,
-    seconds: float,
-) -> Iterator[tuple[Position, int]]:
-    deadline, depth = time.monotonic() + seconds, max(map(abs, wanted))
-    seen = set()
-    with suppress(TimeoutError):
-        while time.monotonic() < deadline:
-            position = random_position(material, turn, rng)
-            distance = _distance_within(searcher, position, depth)
-            if distance in wanted and position not in seen:
-                seen.add(position)
-                if not unique or _best_by_search(searcher, position, distance) == 1:
-                    yield position, distance
-
-
-def _distance_within(searcher: Searcher, position: Position, plies: int) -> int:
-    deepening = Deepening(searcher, position)
-    while deepening.is_open and deepening.plies < plies:
-        deepening.deepen()
-    return deepening.distance or 0
-
-
-def _best_by_search(searcher: Searcher, position: Position, distance: int) -> int:
-    if distance == 1:
-        return sum(takes_queen(position, move) for move in position.legal_moves)
-    after = distance_after(distance)
-    return sum(
-        _distance_within(searcher, after_move(position, move), abs(after)) == after
-        for move in position.legal_moves
-    )
+def _by_searching(judge: Judge, choice: _Choice, seconds: float) -> Iterator[tuple[Position, int]]:
+    deadline, depth = time.monotonic() + seconds, max(map(abs, choice.distances))
+    rng, seen = choice.rng(), set()
+    while time.monotonic() < deadline:
+        position = random_position(choice.materials[0], choice.turn, rng)
+        distance = judge.distance_within(position, depth)
+        if distance and distance in choice.distances and position not in seen:
+            seen.add(position)
+            yield position, distance

@@ -1,6 +1,7 @@
 """FEN for the 4×4 board."""
 
 import re
+from functools import cache
 
 from ..errors import InputError
 from ..wording import counted, plain, quoted
@@ -23,9 +24,14 @@ _IGNORED_FIELDS = re.compile(f"(?:{_DASH}){{0,2}}{_CLOCKS}|(?:{_DASH}){{2}}{_CLO
 
 
 def format_fen(board: bytes, turn: bool) -> str:
-    cells = "".join(symbol_of(piece) if piece else "." for piece in board)
-    ranks = "/".join(cells[start : start + 4] for start in (12, 8, 4, 0))
-    return re.sub(r"\.+", lambda gap: str(len(gap[0])), ranks) + (" w" if turn else " b")
+    ranks = "/".join([_format_rank(bytes(board[start : start + 4])) for start in (12, 8, 4, 0)])
+    return ranks + (" w" if turn else " b")
+
+
+@cache
+def _format_rank(squares: bytes) -> str:
+    cells = "".join(symbol_of(piece) if piece else "." for piece in squares)
+    return re.sub(r"\.+", lambda gap: str(len(gap[0])), cells)
 
 
 def count_fens(text: str) -> int:

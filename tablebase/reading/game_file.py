@@ -4,8 +4,11 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from os import PathLike
+from pathlib import Path
 
 from ..errors import InputError
+from ..game.arguments import as_path, as_whole, wrong_argument
 from ..game.board import (
     BLACK,
     COLOUR_NAMES,
@@ -20,8 +23,9 @@ from ..game.board import (
 )
 from ..game.fen import NO_FULL_BOARD, count_fens
 from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of
-from ..game.position import Position
+from ..game.position import Position, as_position, board_of, material_in
 from ..wording import counted, line_number, plain, quoted
+from .text import read_text, source_name
 
 MAX_GAMES = 5_000_000
 _ENDLESS = 10**18  # any larger m means the same
@@ -58,6 +62,37 @@ class Games:
 
     def board(self, number: int) -> bytes:
         return bytes(self.boards[16 * number : 16 * number + 16])
+
+
+def read_games(path: str | PathLike[str]) -> list[tuple[Position, int]]:
+    """Read a game file as `tb query` does: each game's position, with White to move, and its m."""
+    name = as_path(path, "path")
+    return list(parse_games(read_text(name), source_name(name)))
+
+
+def write_games(path: str | PathLike[str], games: Iterable[tuple[Position, int]]) -> None:
+    """Write a game file of positions, with White to move, each with its m."""
+    name = as_path(path, "path")
+    if not isinstance(games, Iterable):
+        raise wrong_argument("games", "pairs of a Position and its m", games)
+    text = format_games(_checked_game(game, number) for number, game in enumerate(games, 1))
+    try:
+        Path(name).write_bytes(text.encode())
+    except OSError as error:
+        raise InputError(f"cannot write {name}: {error.strerror}") from None
+
+
+def _checked_game(game: object, number: int) -> tuple[bytes, int]:
+    try:
+        if not isinstance(game, tuple | list) or len(game) != 2:
+            raise wrong_argument("a game", "a pair of a Position and its m", game)
+        position = as_position(game[0])
+        material_in(position)  # refuses a finished game
+        if position.turn != WHITE:
+            raise InputError("White moves first in a game; position.mirror() exchanges the colours")
+        return board_of(position), as_whole(game[1], "m", 1)
+    except InputError as error:
+        raise InputError(f"game {number}: {error}") from None
 
 
 def format_games(games: Iterable[tuple[bytes, int]]) -> str:

@@ -95,3 +95,11 @@ def test_threads_share_a_tiny_cache_and_keep_no_file_open(tables, positions):
         assert 0 < small._cache.bytes_held <= 2 * 10**6
         assert not [file for file in psutil.Process().open_files() if file.path.endswith(".h5")]
     assert small._cache.bytes_held == 0
+
+
+def test_games_are_written_and_read_back(positions, tmp_path):
+    games = [(p if p.turn else p.mirror(), m) for m, p in enumerate(positions[::50], 1)]
+    tablebase.write_games(tmp_path / "games.txt", games)
+    with pytest.raises(InputError, match="game 2: White moves first"):
+        tablebase.write_games(tmp_path / "games.txt", [games[0], (games[0][0].mirror(), 1)])
+    assert tablebase.read_games(tmp_path / "games.txt") == games

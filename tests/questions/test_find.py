@@ -1,10 +1,13 @@
+import csv
+import json
 from collections import Counter
+from itertools import islice
 
 import plain
 import pytest
 from support import plain_of, position_of
 
-from tablebase import Position
+from tablebase import BLACK, Position, find_positions, sample_boards
 
 
 def test_find_lists_every_position_with_the_distance(six, tables):
@@ -46,3 +49,71 @@ def test_find_says_when_there_is_nothing_to_find(six):
     result = six("find", "QRvQ", "--dtq", 99)
     assert result.exit_code == 1
     assert "Its longest win takes" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "first", "last"),
+    [
+        ("QRPvQN --dtq 7", "3q/1R2/1PQ1/1n2 w", "3q/1Q1P/2Rn/4 w"),
+        ("QNvQRP --dtq -8..9 --unique", "1r2/2N1/2qp/1Q2 w", "p1rQ/3q/2N1/4 w"),
+        ("QRRBNPPvQRRBNPP --dtq 3", "bpnr/pRPq/rRNP/B1Q1 w", "pRbQ/rN1P/pPR1/rBnq w"),
+    ],
+)
+def test_seed_gives_the_released_positions(six, options, first, last):
+    fens = six("find", *options.split(), "--seed", 1, "--count", 40).stdout.splitlines()
+    assert (fens[0], fens[-1]) == (first, last)
+
+
+def test_several_materials_give_every_position_once(tables):
+    boards, distances = sample_boards(tables, 10**6, pieces=3, turn="b", seed=1)
+    assert len(boards) == len({board.tobytes() for board in boards}) == 240 + 25_200
+    assert (tables.probe_boards(boards, BLACK) == distances).all()
+
+
+def test_materials_come_up_in_proportion_to_their_matches(tables):
+    names = ["QRvQN", "QNvQR", "QPvQPP"]
+    histograms = {name: tables.distribution(name).histogram for name in names}
+    matches = {name: counts[3] + counts[5] for name, counts in histograms.items()}
+    found = list(islice(find_positions(tables, names, range(3, 6), seed=1), 2000))
+    drawn = Counter(position.material for position, _ in found)
+    for name in names:
+        assert drawn[name] / 2000 == pytest.approx(matches[name] / sum(matches.values()), abs=0.04)
+    boards, _ = sample_boards(tables, 500, names, dtq=range(3, 6), seed=1)
+    assert boards.tolist() == [position.array() for position, _ in found[:500]]
+
+
+def test_longest_wins_come_first_across_materials(six, tables):
+    result = six("find", "QRvQ", "QPvQ", "--longest", "--count", 300, "--format", "csv")
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    both = sum((Counter(tables.distribution(m).histogram) for m in ("QRvQ", "QPvQ")), Counter())
+    assert [int(row["dtq"]) for row in rows] == sorted(both.elements(), reverse=True)[:300]
+    line = tables.main_line(Position.from_fen(rows[0]["fen"]))
+    assert rows[0]["main_line"].split() == list(map(str, line))
+
+
+def is_sound(tables, position):
+    wins = [move for move in tables.ranked_moves(position) if move.dtq > 0]
+    if len(wins) != 1 or "x" in wins[0].san:
+        return False
+    for move in tables.main_line(position):
+        outcomes = [ranked.dtq for ranked in tables.ranked_moves(position)]
+        if outcomes[0] > 0 and outcomes.count(outcomes[0]) > 1:
+            return False
+        position = position.play(move)
+    return True
+
+
+def test_puzzles_are_exactly_the_sound_positions(tables):
+    wins = [position for position, _ in find_positions(tables, "QRvQ", range(3, 99))]
+    sound = {position for position in wins if is_sound(tables, position)}
+    assert 0 < len(sound) < len(wins)
+    assert {position for position, _ in find_positions(tables, "QRvQ", None, puzzle=True)} == sound
+
+
+def test_puzzles_are_found_without_their_table(six):
+    options = "--dtq", 3, "--puzzle", "--seed", 1, "--count", 2, "--format", "json"
+    puzzles = json.loads(six("find", "QRBNvQRB", *options).stdout)
+    assert [(puzzle["dtq"], len(puzzle["main_line"])) for puzzle in puzzles] == 2 * [(3, 3)]
+    for puzzle in puzzles:
+        children = plain.moves(plain_of(Position.from_fen(puzzle["fen"]))).values()
+        assert sum(plain.outcome(c, lambda c: plain.minimax(c, 4)) > 0 for c in children) == 1

@@ -89,16 +89,7 @@ def test_bad_board_names_the_row_and_the_cause(tb, rows, message):
     assert message in result.stderr
 
 
-OTHER = [
-    "RoRoRoRo",
-    "oooooooo",
-    "RRBooooo",
-    "oooooooo",
-    "oooooooo",
-    "oooooooo",
-    "oooooooo",
-    "BoBoBoBo",
-]
+OTHER = ["RoRoRoRo", "oooooooo", "RRBooooo", *4 * ["oooooooo"], "BoBoBoBo"]
 
 
 def beside(*boards, gap="   ", end="\n"):
