@@ -117,8 +117,8 @@ class _Choice:
 
     @property
     def can_be_searched(self) -> bool:
-        material, *others = self.materials
-        return not others and material.pieces > QUICK_PIECES and 0 not in self.distances
+        is_large = self.materials[0].pieces > QUICK_PIECES
+        return is_large and not self._may_guess and 0 not in self.distances
 
     def batches(self, longest: bool = False) -> Iterator[Batch]:
         folder = self._tables.folder

@@ -268,7 +268,7 @@ class _Parser:
         limit = self._read_number(next(self._tokens, None), "m, the number of moves")
         if limit < 1:
             raise self._error(first, "m must be 1 or more")
-        if max(white, black) > MAX_PIECES // 2:
+        if 2 * white > MAX_PIECES or 2 * black > MAX_PIECES:
             raise self._error(first, f"a side has at most 7 pieces, not {max(white, black)}")
         board = bytearray(16)
         self._read_pieces(board, WHITE, white)
@@ -295,7 +295,10 @@ class _Parser:
     def _read_pieces(self, board: bytearray, colour: bool, count: int) -> None:
         known = self._pieces[colour]
         for token in islice(self._tokens, count):
-            piece, square = known.get(token[0]) or self._new_piece(token, colour)
+            try:
+                piece, square = known[token[0]]
+            except KeyError:
+                piece, square = self._new_piece(token, colour)
             if board[square]:
                 name = SQUARE_NAMES[square].upper()
                 raise self._error(token, f"{name} is taken: it holds a {name_of(board[square])}")

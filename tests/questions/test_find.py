@@ -1,13 +1,16 @@
 import csv
 import json
+import math
 from collections import Counter
+from functools import reduce
 from itertools import islice
 
 import plain
 import pytest
 from support import plain_of, position_of
 
-from tablebase import BLACK, Position, find_positions, sample_boards
+from tablebase import BLACK, Position, Tablebase, find_positions, sample_boards
+from tablebase.puzzles import Judge
 
 
 def test_find_lists_every_position_with_the_distance(six, tables):
@@ -104,16 +107,26 @@ def is_sound(tables, position):
 
 
 def test_puzzles_are_exactly_the_sound_positions(tables):
-    wins = [position for position, _ in find_positions(tables, "QRvQ", range(3, 99))]
+    wins = [position for position, _ in find_positions(tables, "QPvQ", range(3, 99))]
     sound = {position for position in wins if is_sound(tables, position)}
     assert 0 < len(sound) < len(wins)
-    assert {position for position, _ in find_positions(tables, "QRvQ", None, puzzle=True)} == sound
+    assert {position for position, _ in find_positions(tables, "QPvQ", None, puzzle=True)} == sound
 
 
-def test_puzzles_are_found_without_their_table(six):
-    options = "--dtq", 3, "--puzzle", "--seed", 1, "--count", 2, "--format", "json"
-    puzzles = json.loads(six("find", "QRBNvQRB", *options).stdout)
-    assert [(puzzle["dtq"], len(puzzle["main_line"])) for puzzle in puzzles] == 2 * [(3, 3)]
-    for puzzle in puzzles:
-        children = plain.moves(plain_of(Position.from_fen(puzzle["fen"]))).values()
-        assert sum(plain.outcome(c, lambda c: plain.minimax(c, 4)) > 0 for c in children) == 1
+def test_search_alone_passes_only_puzzles_with_one_winning_move(tables, tmp_path):
+    judge = Judge(Tablebase(tmp_path), math.inf)
+    found = [
+        *islice(find_positions(tables, "QRPvQN", 5, unique=True, seed=1), 30),
+        (Position.from_fen("4/3P/Qnp1/2qb w"), 9),
+        (Position.from_fen("1R2/rQ1N/3R/q3 w"), 9),
+    ]
+    passed = [position for position, dtq in found if judge.is_sound_puzzle(position, dtq)]
+    assert passed
+    assert all(tables.ranked_moves(position)[1].dtq <= 0 for position in passed)
+
+
+def test_json_gives_the_distance_and_main_line_without_a_table(six):
+    result = six("find", "QRBNvQRB", "--dtq", 3, "--seed", 1, "--count", 1, "--format", "json")
+    [found] = json.loads(result.stdout)
+    assert (list(found), found["dtq"]) == (["fen", "dtq", "main_line"], 3)
+    assert reduce(Position.play, found["main_line"], Position.from_fen(found["fen"])).is_game_over()
