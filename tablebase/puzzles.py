@@ -17,7 +17,7 @@ class Judge:
 
     def __init__(self, tables: Tablebase, seconds: float) -> None:
         self._tables, self._seconds = tables, seconds
-        self.known = KnownTables(tables.folder, tables.probe)
+        self.known = KnownTables(tables.folder)
 
     @cached_property
     def _searcher(self) -> Searcher:
