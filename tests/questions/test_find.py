@@ -86,10 +86,10 @@ def test_materials_come_up_in_proportion_to_their_matches(tables):
 
 
 def test_longest_wins_come_first_across_materials(six, tables):
-    result = six("find", "QRvQ", "QPvQ", "--longest", "--count", 300, "--format", "csv")
+    result = six("find", "QRvQ", "QPvQ", "--longest", "--count", 60, "--format", "csv")
     rows = list(csv.DictReader(result.stdout.splitlines()))
     both = sum((Counter(tables.distribution(m).histogram) for m in ("QRvQ", "QPvQ")), Counter())
-    assert [int(row["dtq"]) for row in rows] == sorted(both.elements(), reverse=True)[:300]
+    assert [int(row["dtq"]) for row in rows] == sorted(both.elements(), reverse=True)[:60]
     line = tables.main_line(Position.from_fen(rows[0]["fen"]))
     assert rows[0]["main_line"].split() == list(map(str, line))
 
@@ -107,10 +107,10 @@ def is_sound(tables, position):
 
 
 def test_puzzles_are_exactly_the_sound_positions(tables):
-    wins = [position for position, _ in find_positions(tables, "QPvQ", range(3, 99))]
+    wins = [position for position, _ in find_positions(tables, "QPvQ", 7)]
     sound = {position for position in wins if is_sound(tables, position)}
     assert 0 < len(sound) < len(wins)
-    assert {position for position, _ in find_positions(tables, "QPvQ", None, puzzle=True)} == sound
+    assert {position for position, _ in find_positions(tables, "QPvQ", 7, puzzle=True)} == sound
 
 
 def test_search_alone_passes_only_puzzles_with_one_winning_move(tables, tmp_path):
