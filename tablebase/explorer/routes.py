@@ -13,10 +13,10 @@ from ..game.material import parse_material
 from ..game.pgn import format_pgn
 from ..game.position import Position
 from ..probe import Tablebase
-from ..reading.game_file import read_positions
+from ..reading.game_file import parse_games, read_positions
 from ..store.folder import build_command
 from .dealing import deal_puzzle
-from .searches import Searches, client_leaving
+from .searches import Searches
 
 
 def _argument(name: str) -> str:
@@ -35,9 +35,9 @@ def _is_on(name: str) -> bool:
     return request.args.get(name) == "1"
 
 
-def _pasted() -> list[tuple[Position, int | None]]:
+def _pasted() -> str:
     data = request.get_data()
-    return read_positions(data.decode(json.detect_encoding(data), errors="replace"), "The text")
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _turn() -> bool:
@@ -54,7 +54,7 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
     @routes.get("/probe")
     def probe() -> dict[str, Any]:
         analysis, busy = searches.analyse(Position.from_fen(_argument("fen")))
-        advice = {"advice": getattr(analysis, "advice", None)} if _is_on("advice") else {}
+        advice = {"advice": analysis.advice} if _is_on("advice") else {}
         return analysis.as_dict() | {"busy": busy} | advice
 
     @routes.get("/distribution")
@@ -73,12 +73,11 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
     @routes.get("/puzzle")
     def puzzle() -> dict[str, Any]:
         plies = _whole_number("plies", "plies")
-        if plies not in range(1, 254, 2):
-            raise InputError("a win takes an odd number of plies, from 1 to 253")
-        with client_leaving() as stop:
-            position = deal_puzzle(tables, plies, stop)
-        if position is None:
-            abort(404, f"No puzzle of {plies} plies was found. Try a shorter one.")
+        if plies not in range(3, 254, 2):
+            raise InputError("a puzzle takes an odd number of plies, from 3 to 253")
+        if (position := deal_puzzle(tables, plies)) is None:
+            remedy = f"Try another length, or run {build_command(tables.folder)} for more tables."
+            abort(404, f"No puzzle of {plies} plies was found. {remedy}")
         return {"fen": position.fen(), "dtq": plies}
 
     @routes.get("/pgn")
@@ -98,15 +97,16 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
 
     @routes.post("/read")
     def read() -> dict[str, Any]:
-        return {"games": [{"fen": position.fen(), "m": m} for position, m in _pasted()]}
+        games = read_positions(_pasted(), "The text")
+        return {"games": [{"fen": position.fen(), "m": m} for position, m in games]}
 
     @routes.post("/answers")
     def answers() -> dict[str, Any]:
         skip = _whole_number("skip", "games", digits=9) if "skip" in request.args else 0
-        games = [(position, m) for position, m in _pasted() if m is not None]
+        games = parse_games(_pasted(), "The text")
         if not 0 <= skip < len(games):
             raise InputError(f"the text has no game {skip + 1}")
-        return {"answers": searches.first_answers(games[skip:])}
+        return {"answers": searches.first_answers(games, skip)}
 
     return routes
 

@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import takewhile
 
 from flask import request
 
@@ -12,18 +11,18 @@ from ..analysis import Analysis
 from ..errors import SearchLimitError
 from ..game.position import Position
 from ..probe import Tablebase
-from ..query import answer_games
+from ..query import answers_to
+from ..reading.game_file import Games
 from ..search.deepening import SHORT_PLIES
 
 SEARCHES_AT_ONCE = 2
 _WATCH_SECONDS = 0.02
 _HANDOVER_SECONDS = 0.5  # for a search whose client has just left to give up its place
 _BATCH_SECONDS = 0.3
-_BATCH_GAMES = 5000
 
 
 @contextmanager
-def client_leaving() -> Iterator[threading.Event]:
+def _client_leaving() -> Iterator[threading.Event]:
     """Give an event that is set as soon as this request's connection closes."""
     has_left = request.environ.get("waitress.client_disconnected", lambda: False)
     stop = threading.Event()
@@ -47,7 +46,7 @@ class Searches:
 
     def analyse(self, position: Position) -> tuple[Analysis, bool]:
         """Also say whether other searches left time only for a short one."""
-        with client_leaving() as stop:
+        with _client_leaving() as stop:
             short = self._tables.analyse(position, seconds=0, stop=stop)
             if not short.missing_tables:
                 return short, False
@@ -58,18 +57,29 @@ class Searches:
             finally:
                 self._places.release()
 
-    def first_answers(self, games: Sequence[tuple[Position, int]]) -> list[bool | None]:
-        """Answer as many games as take a moment, and at least one. None is unknown."""
+    def first_answers(self, games: Games, skip: int) -> list[bool | None]:
+        """Answer as many of the remaining games as take a moment. None is unknown."""
         answers: list[bool | None] = []
-        deadline = time.monotonic() + _BATCH_SECONDS
-        while rest := games[len(answers) : _BATCH_GAMES]:
-            # Short games never run out of time, so they can go together.
-            batch = list(takewhile(lambda game: game[1] <= SHORT_PLIES, rest)) or rest[:1]
-            try:
-                found = answer_games(batch, folder=self._tables.folder, seconds=self._seconds)
-                answers += [answer.yes for answer in found]
-            except SearchLimitError:
-                answers.append(None)
-            if time.monotonic() > deadline:
-                break
+        folder, deadline = self._tables.folder, time.monotonic() + _BATCH_SECONDS
+        with _client_leaving() as stop:
+            for batch in _batches(games, skip):
+                try:
+                    found = answers_to(batch, folder, seconds=self._seconds, stop=stop)
+                    answers += [answer.yes for answer in found]
+                except SearchLimitError:
+                    answers.append(None)
+                if stop.is_set() or time.monotonic() > deadline:
+                    break
         return answers
+
+
+def _batches(games: Games, start: int) -> Iterator[Games]:
+    """Short games never run out of time, so they go together. Any other goes alone."""
+    while start < len(games):
+        deep = (n for n in range(start, len(games)) if games.limits[n] > SHORT_PLIES)
+        end = max(start + 1, next(deep, len(games)))
+        batch = Games()
+        batch.boards = games.boards[16 * start : 16 * end]
+        batch.limits, batch.materials = games.limits[start:end], games.materials[start:end]
+        yield batch
+        start = end

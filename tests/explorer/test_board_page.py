@@ -49,7 +49,14 @@ def test_main_line_plays_through_and_its_end_has_an_address(visit):
     shows(page, "on ply 3")
     page.click("#play-line")
     shows(page, "White has captured the queen")
+    shows(visit("?" + page.url.partition("?")[2]), "White has captured the queen")
     shows(visit("?fen=q3/1P2/4/1Q2_w&move=b3a4r"), "White has captured the queen")
+
+
+def test_fen_of_a_finished_game_is_read(visit):
+    page = visit()
+    paste(page, "R3/4/4/1Q2 b")
+    shows(page, "White has captured the queen")
 
 
 def test_promotion_is_chosen_and_the_board_flips(visit):
@@ -265,6 +272,7 @@ def test_unsettled_game_is_unknown_and_its_defence_is_not_called_perfect(visit, 
         shows(page, "Unknown for m = 87")
         says(page, "#games-count", "2 unknown")
         expect(page.get_by_label("Play against the best defence found")).to_be_visible()
+        says(page, "#advice", "tb build")
 
 
 def test_game_is_typed_over_several_lines_and_a_paste_replaces_it(visit):

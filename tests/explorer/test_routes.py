@@ -97,7 +97,7 @@ def test_puzzle_has_its_length_and_one_solution(web, tables, plies):
     position = Position.from_fen(web.get(f"/api/puzzle?plies={plies}").json["fen"])
     best, *others = (move.dtq for move in tables.ranked_moves(position))
     assert best == plies
-    assert plies not in others
+    assert all(other <= 0 for other in others)
 
 
 def test_puzzle_is_found_without_tables(tmp_path, tables):
