@@ -1,0 +1,181 @@
+"""`tb generate` and `tb check`. One file, so that the default games are made once."""
+
+import hashlib
+import sys
+from collections import Counter
+from functools import cache
+
+import pytest
+from planted import ASK, BUGS, SOLUTION, STALE_ANSWERS, source, without
+from tablebase_cli import check_command
+
+from tablebase import Position
+from tablebase.check.report import reason
+from tablebase.game.position import material_in
+from tablebase.game.problems import broken_constraint
+from tablebase.generate.files import game_files
+from tablebase.generate.games import Game, file_of
+
+WORDS = {True: "YES", False: "NO"}
+
+
+@cache
+def default_files():
+    defaults = {option.name: option.default for option in check_command.command.params}
+    return list(game_files(defaults["problem"], defaults["count"], defaults["seed"]))
+
+
+def game_of(fen, m):
+    squares = Position.from_fen(fen).array()
+    return Game(tuple((piece, square) for square, piece in enumerate(squares) if piece), m)
+
+
+def is_caught(edits, files):
+    solution = {}
+    exec(source(edits), solution)
+    return any(
+        answer != right
+        for text, rights in files
+        for answer, right in zip(solution["answers"](text), rights, strict=True)
+    )
+
+
+@cache
+def cheapest_first():
+    """The default games with their answers, in parts, as the deep ones take most of the time."""
+    parts = [
+        sorted((game for game in games if (game.m > 4) == deep), key=lambda game: len(game.pieces))
+        for deep in (False, True)
+        for games in default_files()
+    ]
+    return [(file_of(games), [WORDS[game.is_yes()] for game in games]) for games in parts]
+
+
+@pytest.fixture
+def check(tb, tmp_path, monkeypatch):
+    """Run `tb check` on a program's text, with the first of the default games."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *options, games=None):
+        files = [games or default_files()[0][:40]]
+        monkeypatch.setattr(check_command, "game_files", lambda *_: files)
+        (tmp_path / "mine.py").write_text(text)
+        return tb("check", *options, "--", sys.executable, "-S", "mine.py")
+
+    return run
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_default_games_catch_the_bug(bug):
+    assert is_caught(BUGS[bug], cheapest_first())
+
+
+def test_default_games_pass_the_plain_solution():
+    assert not is_caught([], cheapest_first())
+
+
+def test_a_seed_always_gives_the_same_file(tb):
+    written = tb("generate").stdout_bytes
+    assert written == file_of(default_files()[0]).encode()
+    assert hashlib.sha256(written).hexdigest()[:16] == "b7e93da32f2d50c4"
+
+
+def test_a_file_is_balanced_and_varied():
+    games = default_files()[0]
+    assert Counter(game.is_yes() for game in games) == {True: 500, False: 500}
+    assert len({(game.m, game.is_yes()) for game in games}) == 12
+    assert {len(game.pieces) for game in games} == set(range(2, 15))
+    assert len({entry for game in games for entry in game.pieces}) == 10 * 16 - 8
+    assert not any(broken_constraint(2, material_in(game.position())) for game in games)
+
+
+def test_part_one_has_no_pawns_and_query_reads_it(tb):
+    written = tb("generate", "--problem", 1, "--count", 60, "--seed", 7).stdout
+    assert "P" not in written
+    assert Counter(tb("query", stdin=written).stdout.split()) == {"YES": 30, "NO": 30}
+
+
+def test_games_that_rest_on_a_side_with_no_move_are_left_out():
+    assert game_of("QBq1/BRP1/1P2/4 w", 3).rests_on_no_move()
+    assert not game_of("q3/1P2/4/1Q2 w", 3).rests_on_no_move()
+    assert not any(game.rests_on_no_move() for games in default_files() for game in games)
+
+
+def test_a_right_solution_passes(tb):
+    result = tb("check", "--count", 30, "--", sys.executable, SOLUTION)
+    assert (
+        result.stdout == "All right: 30 games of part II in 1 file (15 YES, 15 NO), with seed 0.\n"
+    )
+    assert result.exit_code == 0
+
+
+def test_a_wrong_answer_is_shrunk_explained_and_saved(check, tb, tmp_path):
+    mine = source(without("white and p == 'N'"))
+    result = check(mine, "--save", "game.txt", games=default_files()[0][:200])
+    saved = (tmp_path / "game.txt").read_text()
+    assert result.exit_code == 1
+    assert saved.startswith("1\n2 1 ")
+    assert f"Wrong answer: it says NO, but the answer is YES.\n\n{saved}" in result.stdout
+    assert "White captures the queen in" in result.stdout
+    assert tb("query", stdin=saved).stdout == "YES\n"
+
+
+def test_left_over_state_is_shown_with_the_games_that_it_takes(check):
+    result = check(source(STALE_ANSWERS), games=default_files()[0][:20] + twins())
+    assert "It takes these 2 games in one run" in result.stdout
+
+
+def twins():
+    game = next(g for g in default_files()[1] if g.is_yes() and not g._replace(m=1).is_yes())
+    return [game, *default_files()[2][:5], game._replace(m=1)]
+
+
+@pytest.mark.parametrize(
+    ("edit", "told"),
+    [
+        ((ASK, f"{ASK} + 1 // (m - 5) * 0"), "Crash: it ended with exit status 1.\n\n1\n1 1 5\n"),
+        (("print(answer)", "print(answer.title())"), "Malformed answer: line 1 of the output is"),
+        (("print(answer)", "print(answer); break"), "Too few answers: 1 answer for 2 games."),
+        (
+            ("print(answer)", "print(answer); print('NO')"),
+            "Too many answers: 2 answers for 1 game.",
+        ),
+    ],
+    ids=["crash", "malformed", "too few", "too many"],
+)
+def test_other_failures_are_told_as_what_they_are(check, edit, told):
+    result = check(source([edit]))
+    assert result.stdout.startswith(told)
+    assert result.exit_code == 1
+
+
+def test_a_hang_is_told_with_its_game(check):
+    games = [game_of("q3/4/4/1Q2 w", 1)] * 2
+    result = check("import time; time.sleep(600)", "--seconds", 0.2, games=games)
+    assert result.stdout.startswith(
+        "Time-out: still running after 0.2 s, with 0 answers for 1 game"
+    )
+
+
+def test_windows_line_ends_and_trailing_spaces_are_right(check):
+    assert check(source([("print(answer)", r"print(answer, end=' \r\n')")])).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--seconds", "nan"], ["--seconds", 0], ["--save", "no/such/folder"], ["--count", 0]],
+)
+def test_bad_options_are_refused_before_the_run(check, options):
+    assert check("", *options).exit_code == 2
+
+
+def test_every_defence_that_is_shown_holds():
+    games = [game for game in default_files()[0][:100] if game.m == 5 and not game.is_yes()]
+    assert games
+    for game in games:
+        position, told = game.position(), " ".join(reason(game).split()) + ","
+        for move in position.legal_moves:
+            after = position.play(move)
+            reply = told.split(f"1. {position.san(move)} ")[1].split()[0].rstrip(",")
+            (end,) = [after.play(m) for m in after.legal_moves if after.san(m) == reply]
+            assert end.is_game_over() or not game_of(end.fen(), 3).is_yes()
