@@ -75,6 +75,7 @@ def photograph_explorer() -> None:
             )
             page = browser.new_page(viewport={"width": 1120, "height": 760})
             page.goto(f"{address}?fen=2Q1/1n2/RP2/3q_w", wait_until="networkidle")
+            page.wait_for_selector("#bars button")
             page.screenshot(path=DOCS / "explorer.png", full_page=True)
     finally:
         server.terminate()
