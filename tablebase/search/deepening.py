@@ -19,7 +19,7 @@ LOSS, WIN = 0, 1  # the questions about the side to move, as the parity of their
 
 _HOLD_TABLES = 0.25  # seconds; a table that the cache has dropped is freed only when we let go
 _FIRST_PROOF = 19  # plies
-_EVEN_SHARE = 50  # plies at which a proof gets as many nodes as deepening has: draws grow likelier
+_EVEN_SHARE = 80  # plies at which a proof gets as many nodes as deepening has: draws grow likelier
 _LEAST_PROOF_NODES = 2000
 _HELPERS_ZEAL = 3  # so that they make larger proofs than the first thread, and not the same ones
 

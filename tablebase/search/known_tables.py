@@ -22,7 +22,7 @@ class KnownTables:
     Threads may share one. Given no cache, it makes one, and so loads NumPy, at its first probe.
     """
 
-    def __init__(self, folder: Path, _probe: object = None, *, cache: "TableCache | None" = None) -> None:
+    def __init__(self, folder: Path, cache: "TableCache | None" = None) -> None:
         self.folder = folder
         self._cache = cache
         self._lock = fork_safe_lock()

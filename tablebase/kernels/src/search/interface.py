@@ -44,7 +44,15 @@ if not cython.compiled:
     from .memory import SharedMemory, grow_if_full, recall
     from .moves import can_take_queen, read_state
     from .proof import prove_never
-    from .search import TRIED, bound_of, decides, list_children, most_promising, one_ply_later, weigh_children
+    from .search import (
+        TRIED,
+        bound_of,
+        decides,
+        list_children,
+        most_promising,
+        one_ply_later,
+        weigh_children,
+    )
 
 MOST_PLIES = DEEPEST
 NO_PLY = NEVER
@@ -147,7 +155,7 @@ class Search:
     def nodes(self) -> int:
         return self.context.nodes
 
-    def helper(self) -> "Search":
+    def helper(self) -> object:
         """Make a search for another thread, with the same memory and tables."""
         pieces, stuck_loses = self.context.table_pieces, self.context.stuck_loses
         return Search(0, self.open_table, pieces, stuck_loses, self)  # type: ignore[call-arg]
@@ -191,7 +199,7 @@ class Search:
         """
         state = _root(board, white_to_move, plies, quiet=True)
         children = declare(Children)
-        list_children(address(self.context), state, address(children))
+        list_children(state, address(children))
         weigh_children(state, address(children))
         while (number := most_promising(address(children))) >= 0:
             children.promise[number] = TRIED
@@ -229,8 +237,6 @@ class Search:
             free(proof.sieges)
             free(proof.boards)
         return proven == 1
-
-
 
 
 @cfunc

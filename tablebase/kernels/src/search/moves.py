@@ -17,7 +17,16 @@ from cython.cimports.bits import (
     lowest_bit,
 )
 from cython.cimports.libc.stdint import int8_t, uint8_t, uint64_t
-from cython.cimports.search_structs import END_RANKS, PAWN_CODE, QUEEN_CODE, ROOK_CODE, Moves, SquaresByPair, State, Threats
+from cython.cimports.search_structs import (
+    END_RANKS,
+    PAWN_CODE,
+    QUEEN_CODE,
+    ROOK_CODE,
+    Moves,
+    SquaresByPair,
+    State,
+    Threats,
+)
 
 if not cython.compiled:
     from ..board.codes import kind_of_code

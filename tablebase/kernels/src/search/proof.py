@@ -24,7 +24,15 @@ if not cython.compiled:
     from .leaves import NOT_IN_TABLES, look_up
     from .memory import hash_of, hint_in, recall, remember
     from .moves import after_move
-    from .search import TRIED, bound_of, list_children, most_promising, one_ply_later, weigh_children
+    from .search import (
+        TRIED,
+        bound_of,
+        list_children,
+        most_promising,
+        one_ply_later,
+        prefetch_children,
+        weigh_children,
+    )
 
 ROOT = declare(cython.int, -1)  # the parent of the first siege
 HOLDS = declare(cython.int, NEVER)  # else a defence has the ply by which it loses
@@ -60,7 +68,9 @@ def _add_siege(
 @cfunc
 @nogil
 @exceptval(-1)
-def _falls_by(proof: pointer[Proof], state: State, parent: cython.int, attack: cython.int) -> cython.int:
+def _falls_by(
+    proof: pointer[Proof], state: State, parent: cython.int, attack: cython.int
+) -> cython.int:
     """Judge the position after a reply. If nothing is known of it, it becomes a siege."""
     context = proof.context
     facts = recall(context, state)
@@ -76,7 +86,9 @@ def _falls_by(proof: pointer[Proof], state: State, parent: cython.int, attack: c
 @cfunc
 @nogil
 @exceptval(check=False)
-def _has_ready_reply(proof: pointer[Proof], state: State, children: pointer[Children]) -> cython.bint:
+def _has_ready_reply(
+    proof: pointer[Proof], state: State, children: pointer[Children]
+) -> cython.bint:
     """Does a reply lead to a position that is known to hold, or to a siege that stands?"""
     for number in range(children.moves.count):
         child = children.state[number]
@@ -105,7 +117,8 @@ def _defend(proof: pointer[Proof], parent: cython.int, attack: cython.int) -> cy
     if stored != NOT_IN_TABLES:
         return stored if stored and not stored & 1 else HOLDS
     children = declare(Children)
-    list_children(context, state, address(children))
+    list_children(state, address(children))
+    prefetch_children(context, address(children))
     if not children.moves.count:
         return bound_of(context, state, 4)
     if _has_ready_reply(proof, state, address(children)):
@@ -172,7 +185,8 @@ def _walk(proof: pointer[Proof], question: cython.int) -> cython.int:
         if proof.context.nodes > proof.last_node:
             return False
         if not _is_abandoned(proof, number):
-            list_children(proof.context, proof.sieges[number].state, address(attacks))
+            list_children(proof.sieges[number].state, address(attacks))
+            prefetch_children(proof.context, address(attacks))
             for attack in range(attacks.moves.count):
                 if not _withstands(proof, number, attacks.moves.move[attack]):
                     return False

@@ -39,9 +39,11 @@ if not cython.compiled:
 # The plies from which each of these pays.
 WORTH_REMEMBERING = declare(cython.int, 4)
 WORTH_RECALLING_CHILDREN = declare(cython.int, 6)
-WORTH_A_PROBE = declare(cython.int, 12)
+WORTH_A_PROBE = declare(cython.int, 7)
+WORTH_AN_EARLY_PROBE = declare(cython.int, 14)  # an easy search takes less than loading chunks
 WORTH_SHARING = declare(cython.int, 9)
 WORTH = declare(cython.int[8], [0, 2, 3, 3, 5, 0, 0, 0])  # by code, in the opponent's replies
+EARLY_NODES = declare(uint64_t, 100_000)
 LEAVES_NO_REPLY = declare(cython.int, 100)  # promises
 PUT_OFF = declare(cython.int, -1000)
 TRIED = declare(cython.int, -2000)
@@ -98,13 +100,20 @@ def _win_in_three(context: pointer[Context], state: State) -> cython.int:
 @cfunc
 @nogil
 @exceptval(check=False)
-def list_children(context: pointer[Context], state: State, children: pointer[Children]) -> cython.void:
+def list_children(state: State, children: pointer[Children]) -> cython.void:
     list_safe_moves(state, address(children.moves))
     for number in range(children.moves.count):
-        child = after_move(state, children.moves.move[number])
-        children.state[number] = child
-        if context.memory:
-            fetch_early(bucket_of(context.memory, child.board, child.side))
+        children.state[number] = after_move(state, children.moves.move[number])
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def prefetch_children(context: pointer[Context], children: pointer[Children]) -> cython.void:
+    """Worth it only if all of them will be recalled: a prefetch waits for the page tables."""
+    for number in range(children.moves.count):
+        child = children.state[number]
+        fetch_early(bucket_of(context.memory, child.board, child.side))
 
 
 @cfunc
@@ -161,7 +170,11 @@ def _try_children(
     finding: pointer[Finding],
 ) -> cython.int:
     """Try the moves by promise until one decides, keeping the mover's best bound in `finding`."""
-    shared: cython.bint = plies >= WORTH_SHARING and context.memory and read_shared(address(context.memory.threads)) > 1
+    shared: cython.bint = (
+        plies >= WORTH_SHARING
+        and context.memory
+        and read_shared(address(context.memory.threads)) > 1
+    )
     while (number := most_promising(children)) >= 0:
         if shared and finding.bound:
             may_wait: cython.bint = children.promise[number] > PUT_OFF
@@ -206,11 +219,14 @@ def _try_moves(
         if _note(finding, hint, bound, plies):
             return 0
     children = declare(Children)
-    list_children(context, state, address(children))
+    list_children(state, address(children))
     if not children.moves.count:
         loses: cython.bint = not plies & 1 and _loses_at_once(context, state)
         finding.bound = 2 if loses else NEVER
         return 0
+    recalling: cython.bint = context.memory and plies >= WORTH_RECALLING_CHILDREN
+    if recalling:
+        prefetch_children(context, address(children))
     if children.moves.count > 1:
         weigh_children(state, address(children))
     else:
@@ -219,11 +235,12 @@ def _try_moves(
         move = children.moves.move[number]
         if move == hint:
             children.promise[number] = TRIED
-        elif context.memory and plies >= WORTH_RECALLING_CHILDREN:
-            if bound := _known_bound(recall(context, children.state[number]), plies - 1):
+        elif recalling:
+            bound = _known_bound(recall(context, children.state[number]), plies - 1)
+            if bound and _note(finding, move, bound, plies):
+                return 0
+            if bound:
                 children.promise[number] = TRIED
-                if _note(finding, move, bound, plies):
-                    return 0
     return _try_children(context, address(children), plies, finding)
 
 
@@ -241,7 +258,8 @@ def bound_of(context: pointer[Context], state: State, plies: cython.int) -> cyth
     facts = recall(context, state) if remembering else no_facts()
     if known := _known_bound(facts, plies):
         return known
-    if plies >= WORTH_A_PROBE and (stored := look_up(context, state)) != NOT_IN_TABLES:
+    worth_a_probe = WORTH_AN_EARLY_PROBE if context.nodes < EARLY_NODES else WORTH_A_PROBE
+    if plies >= worth_a_probe and (stored := look_up(context, state)) != NOT_IN_TABLES:
         return stored if stored and stored & 1 == plies & 1 else NEVER
     first_node = context.nodes
     finding = Finding(0, NO_MOVE)
