@@ -12,8 +12,8 @@ from tablebase.query import ANY_M, answer_games
 from tablebase.reading.game_file import parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.search.known_tables import KnownTables
-from tablebase.store.folder import find_folder
 from tablebase.search.teamwork import as_jobs
+from tablebase.store.folder import find_folder
 from tablebase.wording import counted, plain
 
 from .shared import (

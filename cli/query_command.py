@@ -109,7 +109,9 @@ def command(
         words[number] = "UNKNOWN"
     fens = (format_fen(games.board(number), WHITE) for number in range(len(games)))
     if style == "text":
-        lines = _sentences(games, answers, words, KnownTables(folder), seconds) if explain else words
+        lines = (
+            _sentences(games, answers, words, KnownTables(folder), seconds) if explain else words
+        )
         if fen:
             lines = map("{}  {}".format, lines, fens)
         sys.stdout.writelines(f"{line}\n" for line in lines)

@@ -163,7 +163,9 @@ def analyse(
     moves.sort(key=lambda move: move.move not in analysis.main_line[:1])
     analysis = replace(analysis, moves=moves)
     if unsettled:
-        needed = {material_in(each).table() for each in (unsettled if source == "table" else [position])}
+        needed = {
+            material_in(each).table() for each in (unsettled if source == "table" else [position])
+        }
         tables = sorted(needed, key=str)
         advice = search_advice(known.folder, tables, seconds)
         analysis = replace(analysis, missing_tables=list(map(str, tables)), advice=advice)

@@ -11,21 +11,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .analysis import Analysis, RankedMove, analyse, ranked
-from .errors import InputError, SearchLimitError
+from .errors import InputError
 from .game.arguments import Side, as_path, as_seconds, as_side, as_sides, as_whole, wrong_argument
 from .game.board import WHITE
-from .game.dependencies import with_dependencies
 from .game.line import main_line, move_keeping, outcome_of
 from .game.material import Material, parse_material
 from .game.position import Move, Position, as_position, material_in
 from .kernels.dispatch import kernels
 from .search.known_tables import KnownTables
+from .search.teamwork import as_jobs
 from .stats import Distribution, MaterialStats
-from .store.advice import missing_tables
 from .store.cache import TableCache
 from .store.folder import Folder, built_tables, find_folder
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
-from .search.teamwork import as_jobs
 
 _PROBES_AT_ONCE = 1024  # each may load a chunk, which stays alive until all are done
 
@@ -39,10 +37,12 @@ class Tablebase:
 
     def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
         self._cache_bytes = as_whole(cache_bytes, "cache_bytes", 0)
-        self._cache = TableCache(find_folder(folder if folder is None else as_path(folder)), self._cache_bytes)
+        self._cache = TableCache(
+            find_folder(folder if folder is None else as_path(folder)), self._cache_bytes
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy has the same folder, from any working directory, and starts with an empty cache."""
+        """A copy has the same folder, from any working directory, and an empty cache."""
         return partial(type(self), cache_bytes=self._cache_bytes), (self.folder.absolute(),)
 
     @property
@@ -122,7 +122,12 @@ class Tablebase:
         )
 
     def analyse(
-        self, position: Position, *, seconds: float = 2.0, jobs: int | None = None, stop: threading.Event | None = None
+        self,
+        position: Position,
+        *,
+        seconds: float = 2.0,
+        jobs: int | None = None,
+        stop: threading.Event | None = None,
     ) -> Analysis:
         """Give the result, the ranked moves and the main line of any position.
 
@@ -132,7 +137,9 @@ class Tablebase:
         if stop is not None and not hasattr(stop, "is_set"):
             raise wrong_argument("stop", "a threading.Event", stop)
         known = KnownTables(self.folder, cache=self._cache)
-        *_, analysis = analyse(as_position(position), known, as_seconds(seconds), as_jobs(jobs), stop)
+        *_, analysis = analyse(
+            as_position(position), known, as_seconds(seconds), as_jobs(jobs), stop
+        )
         return analysis
 
     def distribution(self, material: str, turn: Side = WHITE) -> Distribution:

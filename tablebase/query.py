@@ -112,7 +112,9 @@ def answers_to(
 
     def search_deep(number: int) -> None:
         try:
-            answers[number] = _search_deep(team, _position(games, number), games.limits[number], seconds, explain)
+            answers[number] = _search_deep(
+                team, _position(games, number), games.limits[number], seconds, explain
+            )
         except SearchLimitError as error:
             if not on_unknown:
                 advice = search_advice(folder, [games.materials[number]], seconds)
@@ -132,7 +134,9 @@ def answers_to(
     return answers
 
 
-def rests_on_no_move(games: Games, number: int, answer: Answer, seconds: float, known: KnownTables) -> bool | None:
+def rests_on_no_move(
+    games: Games, number: int, answer: Answer, seconds: float, known: KnownTables
+) -> bool | None:
     """Would an explained win or loss fail if a side with no legal move did not lose?
 
     None if `seconds` do not show.
@@ -164,7 +168,9 @@ def _by_source(
     looked_up, searched = array("q"), array("q")
     for number, material in enumerate(games.materials):
         if tables_only and not in_table[material]:
-            raise MissingTableError(f"game {number + 1}: {missing_tables(known.folder, [material])}")
+            raise MissingTableError(
+                f"game {number + 1}: {missing_tables(known.folder, [material])}"
+            )
         (looked_up if in_table[material] else searched).append(number)
     return looked_up, searched
 
@@ -186,7 +192,9 @@ def _look_up(folder: Path, games: Games, numbers: Sequence[int]) -> list[int]:
     from .probe import Tablebase
 
     boards = np.frombuffer(games.boards, np.int8).reshape(-1, 16)[np.asarray(numbers)]
-    distances: list[int] = Tablebase(folder, cache_bytes=_LOOKUP_CACHE_BYTES).probe_boards(boards).tolist()
+    distances: list[int] = (
+        Tablebase(folder, cache_bytes=_LOOKUP_CACHE_BYTES).probe_boards(boards).tolist()
+    )
     return distances
 
 
@@ -202,7 +210,9 @@ def _search_short(games: Games, numbers: Sequence[int], explain: bool) -> Iterat
         yield from map(distance_in, short_distances(boards, limits))
 
 
-def _search_deep(team: Team, position: Position, limit: int, seconds: float, explain: bool) -> Answer:
+def _search_deep(
+    team: Team, position: Position, limit: int, seconds: float, explain: bool
+) -> Answer:
     known = team.known
     plies = math.inf if limit >= ANY_M else limit
     # A table may show a win within m, though maybe not the quickest.

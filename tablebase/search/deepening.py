@@ -47,7 +47,7 @@ class _Clock:
 class Searcher:
     """One thread's search. Past the time that `allow` gives, deep steps raise TimeoutError.
 
-    So they do once one of `stops` is set. With `stuck_loses` False, a side with no legal move draws.
+    So they do once one of `stops` is set. Without `stuck_loses`, a side with no legal move draws.
     """
 
     def __init__(

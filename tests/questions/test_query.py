@@ -75,7 +75,9 @@ def test_search_past_its_limit_names_the_game_and_the_table(tb):
 
 
 @pytest.mark.parametrize(("built", "pieces"), [(False, 6), (True, 7)])
-def test_advice_for_a_full_board_is_a_build_that_can_be_done(tb, six_pieces, tmp_path, built, pieces):
+def test_advice_for_a_full_board_is_a_build_that_can_be_done(
+    tb, six_pieces, tmp_path, built, pieces
+):
     folder = six_pieces if built else tmp_path
     result = tb("query", "--seconds", 0, "--tables", folder, stdin=game_file((FULL_BOARD, 99)))
     assert f"`tb build --pieces {pieces}" in result.stderr

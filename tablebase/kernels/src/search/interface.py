@@ -176,7 +176,7 @@ class Search:
         state = _root(board, white_to_move, plies)
         with cython.nogil:
             bound = _bound_from_root(address(self.context), state, plies)
-        return bound
+        return bound  # noqa: RET504 (making a Python int takes the GIL)
 
     def forced(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> bool:
         return self.bound(board, white_to_move, plies) <= plies
