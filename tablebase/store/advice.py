@@ -1,21 +1,26 @@
 """What a user can do about a missing table or a search that ran out, and what that costs."""
 
+import math
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import MissingTableError
-from ..game.dependencies import with_dependencies
+from ..game.dependencies import dependencies, with_dependencies
 from ..game.material import QUICK_PIECES, Material, tables_up_to
 from ..kernels._search import HAS_AVX2
+from ..system.machine import core_count, default_memory, free_disk
 from ..wording import format_duration, format_size
 from .folder import build_command, table_names
+
+if TYPE_CHECKING:
+    from .costs import Cost
 
 _KERNEL = "avx2" if HAS_AVX2 else "portable"
 _HELPFUL_PIECES = (QUICK_PIECES, 7)  # such tables settle most draws, and build in about a minute
 _MORE_TIME = 10  # times as much
-_LONGEST_BUILD = 3600  # seconds; beyond that, a longer search is the better bet
+_LONGEST_BUILD = 600  # seconds; beyond that, a longer search is the better bet
 
 
 class _Build(NamedTuple):
@@ -46,8 +51,9 @@ def search_advice(folder: Path, materials: Iterable[Material], seconds: float) -
     tables = tuple(dict.fromkeys(material.table() for material in materials))
     longer = _MORE_TIME * max(1, seconds)
     remedies = [(longer, f"allow more time, such as `--seconds {longer:g}`")]
-    own, smaller = _build_of(folder, tables), _smaller_tables(folder, tables)
-    if own.fits and own.seconds <= (smaller[0] if smaller else _LONGEST_BUILD):
+    smaller = _smaller_tables(folder, tables)
+    own = _build_of(folder, tables, smaller[0] if smaller else _LONGEST_BUILD)
+    if own.fits:
         remedies.append((own.seconds, f"run {build_command(folder, *tables)} ({own})"))
     elif smaller:
         remedies.append(smaller)
@@ -64,25 +70,33 @@ def _smaller_tables(folder: Path, tables: tuple[Material, ...]) -> tuple[float, 
     return None
 
 
-def _build_of(folder: Path, tables: tuple[Material, ...]) -> _Build:
-    """Where the tables alone are too large, the thousands that they lead to are not listed."""
-    alone = _estimate(folder, tables)
-    return _estimate(folder, _with_dependencies(tables)) if alone.fits else alone
+def _build_of(folder: Path, tables: tuple[Material, ...], seconds: float = math.inf) -> _Build:
+    """Where the nearest tables are too much already, the thousands beyond are not listed."""
+    build = _estimate(folder, tables, seconds)
+    if build.fits:
+        build = _estimate(folder, set(tables).union(*map(dependencies, tables)), seconds)
+    return _estimate(folder, _with_dependencies(tables), seconds) if build.fits else build
 
 
 _all_tables = lru_cache(tables_up_to)
 _with_dependencies = lru_cache(with_dependencies)
 
 
-def _estimate(folder: Path, tables: Iterable[Material]) -> _Build:
+@cache
+def _cost(table: Material) -> "Cost":
+    from .costs import cost_of
+
+    return cost_of(table, _KERNEL)
+
+
+def _estimate(folder: Path, tables: Iterable[Material], most_seconds: float = math.inf) -> _Build:
     """Add up the tables that the folder lacks."""
-    # Only a failure needs these, so that answering a game file need not load them.
-    from ..system.machine import core_count, default_memory, free_disk
-    from .costs import BASE_MEMORY, cost_of
+    from .costs import BASE_MEMORY  # only a failure needs the costs, so they load late
 
     built = table_names(folder)
-    costs = [cost_of(table, _KERNEL) for table in tables if str(table) not in built]
+    costs = [_cost(table) for table in tables if str(table) not in built]
     disk = sum(cost.disk for cost in costs)
     memory = BASE_MEMORY + max((cost.memory for cost in costs), default=0)
-    fits = disk <= free_disk(folder) and memory <= default_memory()
-    return _Build(sum(cost.seconds for cost in costs) / core_count(), disk, fits)
+    seconds = sum(cost.seconds for cost in costs) / core_count()
+    fits = seconds <= most_seconds and disk <= free_disk(folder) and memory <= default_memory()
+    return _Build(seconds, disk, fits)
