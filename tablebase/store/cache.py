@@ -6,13 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..game.dependencies import exits_of
 from ..game.material import Material
 from ..game.position import Position, board_of, material_in
 from ..kernels.dispatch import kernels
-from ..kernels.encoding import kind_number, side_of, stored_side
+from ..kernels.encoding import stored_side
 from ..system.forks import fork_safe_lock
-from .format import Summary, ValuesMaker, index_of
+from .format import Summary, ValuesMaker
 from .reader import Stamp, TableFile
 
 
@@ -84,20 +83,6 @@ class TableCache:
         with self._lock:
             self._open[table] = _OpenTable(TableFile(self.folder, table), sides)
         self._keep_bound()
-
-    def exits(self, table: Material, own: list[kernels.SideValues]) -> kernels.Exits:
-        """Link a table's moves to the tables that they lead to.
-
-        `own`, its values for White and for Black to move, serves those that stay in it.
-        """
-        links = {}
-        for mover, captured, promotion, child in exits_of(table):
-            move = side_of(mover), kind_number(captured), kind_number(promotion)
-            stays = child == table
-            links[move] = (
-                (own[side_of(not mover)], False) if stays else self.values(child, not mover)
-            )
-        return kernels.Exits(index_of(table), links)
 
     @property
     def bytes_held(self) -> int:

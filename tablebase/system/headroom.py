@@ -2,6 +2,7 @@
 
 import mmap
 
+from .heap import c_function
 from .limits import address_limit
 
 _HEADROOM = 16 * 2**20
@@ -25,7 +26,4 @@ def require_headroom(size: int = _HEADROOM) -> None:
 def share_one_heap_if_limited() -> None:
     """Call this before starting threads, for each of which glibc would reserve 64 MB."""
     if address_limit():
-        import ctypes
-
-        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-            mallopt(_M_ARENA_MAX, 1)
+        c_function("mallopt")(_M_ARENA_MAX, 1)

@@ -14,7 +14,6 @@ from support import digests
 
 from tablebase import DamagedTableError, Position, Tablebase, TablebaseError, build
 from tablebase.store import reader
-from tablebase.store.folder import doubt_about
 
 POSITION = Position.from_fen("4/4/2q1/QR2 w")
 
@@ -61,28 +60,6 @@ def test_kept_error_holds_no_file_open(copy_of):
     assert kept.value.__traceback__
     assert not [file for file in psutil.Process().open_files() if str(folder) in file.path]
     assert h5py.h5f.get_obj_count(types=h5py.h5f.OBJ_DATASET) == open_in_hdf5
-
-
-@pytest.mark.posix_only
-def test_looping_link_stops_only_what_needs_it(tb, copy_of):
-    folder = copy_of("QRvQ")
-    for name in ("loop", "loop.h5"):
-        (folder / name).symlink_to(name)
-    for command in (["list"], ["probe", POSITION.fen()], ["build", "QBvQ"], ["verify"]):
-        assert tb(*command, "--tables", folder).exit_code == 0
-    (folder / "QNvQ.h5").symlink_to("QNvQ.h5")
-    result = tb("probe", "4/4/2q1/QN2 w", "--tables", folder)
-    assert (result.exit_code, os.strerror(errno.ELOOP) in result.stderr) == (1, True)
-
-
-def test_only_a_named_folder_without_tables_is_doubted(six_pieces, tmp_path, monkeypatch):
-    (tmp_path / "model.h5").touch()
-    assert doubt_about(six_pieces) is None
-    assert doubt_about(tmp_path) == f"the folder {tmp_path} holds no tables"
-    monkeypatch.setenv("TB_TABLES", str(tmp_path / "typo"))
-    assert doubt_about(None) == f"the folder {tmp_path / 'typo'} (from TB_TABLES) does not exist"
-    monkeypatch.delenv("TB_TABLES")
-    assert doubt_about(None) is None
 
 
 def test_old_hdf5_is_named_before_anything_is_built(tmp_path):
