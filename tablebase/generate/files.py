@@ -78,16 +78,16 @@ def _exposing(fault: Fault, pool: Pool, dice: Dice) -> Iterator[Find]:
 
 
 def _wrongly_answered(fault: Fault, pool: Pool, depth: int, dice: Dice) -> NDArray[np.int8] | None:
-    shelf = pool.shelves[fault.spoils_yes, depth]
+    pile = pool.piles[fault.spoils_yes, depth]
     origins = [step.origin for step in fault.steps]
-    rows = shelf.having(fault.piece, origins)
+    rows = pile.having(fault.piece, origins)
     rows = np.roll(rows, dice.below(len(rows) + 1))
     patience = _PATIENCE_FOR_PROMOTIONS if fault.is_promotion else _PATIENCE
     is_rare = len(fault.steps) <= _FEW_STEPS and fault.plies[0] < 2
     rules = fault.rules()
     for start in range(0, min(len(rows), patience), _HANDFUL):
         handful = rows[start : start + _HANDFUL]
-        boards = shelf.boards[shelf.allowing(fault.steps, handful) if is_rare else handful]
+        boards = pile.boards[pile.allowing(fault.steps, handful) if is_rare else handful]
         if (found := rules.first(boards, depth, not fault.spoils_yes)) is not None:
             return np.array(boards[found])
     return None

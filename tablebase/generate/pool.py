@@ -11,6 +11,7 @@ from .dice import Dice
 from .rules import Boards, Step
 
 _DRAWN = 250_000
+_LOPSIDED = 12  # on one board in so many, each side has hardly more than its queen
 _KEPT_OF_INSTANT = 10_000  # three boards in four are won on the first ply
 _SEARCHED_FURTHER = 3_000  # for wins that come just too late for m = 6
 
@@ -21,7 +22,9 @@ def _random_boards(problem: int, dice: Dice) -> Boards:
     pieces = np.tile(np.array([*places, *places, 0, 0], np.int8), (_DRAWN, 1))
     throws = dice.table(_DRAWN, 16)
     pieces[(pieces == KNIGHT) & (throws % 2 == 1)] = BISHOP
-    odds = np.maximum(throws[:, 14:15], throws[:, 15:16] // 2)
+    odds = np.maximum(throws[:, 14:15], throws[:, 15:16] // 2).repeat(16, axis=1)
+    for side, places_of_side in enumerate((slice(0, 7), slice(7, 14))):
+        odds[side::_LOPSIDED, places_of_side] //= 8
     pieces[(throws > odds) & (pieces != QUEEN)] = 0
     pieces[:, 7:] *= -1
     if problem == 1:
@@ -42,7 +45,7 @@ def _distances(boards: Boards, plies: int) -> NDArray[np.uint8]:
     return np.frombuffer(short_distances(boards.tobytes(), bytes([plies]) * len(boards)), np.uint8)
 
 
-class Shelf:
+class Pile:
     """Boards that can be picked by the moves that they allow."""
 
     def __init__(self, boards: Boards) -> None:
@@ -80,8 +83,8 @@ class Pool:
         further = np.flatnonzero(self.plies == 0)[:_SEARCHED_FURTHER]
         self.plies[further] = _distances(self.boards[further], 7)
         #: by the answer, and the plies within which it is given
-        self.shelves = {}
+        self.piles = {}
         for depth in (1, 3, 5):
             is_yes = (self.plies % 2 == 1) & (self.plies <= depth)
-            self.shelves[True, depth] = Shelf(self.boards[self.plies == depth])
-            self.shelves[False, depth] = Shelf(self.boards[~is_yes & (self.plies != 2)])
+            self.piles[True, depth] = Pile(self.boards[self.plies == depth])
+            self.piles[False, depth] = Pile(self.boards[~is_yes & (self.plies != 2)])

@@ -90,6 +90,8 @@ BUGS = {
     "pawns take round the edge": [("(file - 1, file + 1)", "((file - 1) % 4, (file + 1) % 4)")],
     "the board has a fifth file": [(SLIDE, SLIDE.replace("x < 4", "x <= 4"))],
     "rank 1 is out of bounds": [(SLIDE, SLIDE.replace("0 <= y", "0 < y"))],
+    "a lone queen gives up": [(ASK, f"(w > 1 or b < 4 or m < 3) and {ASK}")],
+    "a lone queen is always caught": [(ASK, f"(b == 1 and w > 3 and m > 4) or {ASK}")],
     "m is one more": [(ASK, ASK.replace("m)", "m + 1)"))],
     "m is one less": [(ASK, ASK.replace("m)", "m - 1)"))],
     "m is at most four": [(ASK, ASK.replace("m)", "min(m, 4))"))],
