@@ -19,7 +19,7 @@ from cython import (
     sizeof,
     with_gil,
 )
-from cython.cimports.bits import Squares, add_atomically, publish, published
+from cython.cimports.bits import Squares, add_atomically, publish, published, read_atomically
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc
 from cython.cimports.libc.string import memcpy
@@ -48,7 +48,11 @@ def _account(reader: pointer[Reader], size: uint64_t) -> cython.void:
 class Meter:
     """Adds up the bytes that some `SideValues` have loaded."""
 
-    bytes_loaded = declare(uint64_t, visibility="readonly")
+    total: uint64_t
+
+    @property
+    def bytes_loaded(self) -> int:
+        return read_atomically(address(self.total))
 
 
 @final
@@ -96,7 +100,7 @@ class SideValues:
         reader.chunks = cast(
             cython.pp_void, allocate(reader.size // CHUNK + 1, sizeof(cython.p_void))
         )
-        reader.meter = address(meter.bytes_loaded)
+        reader.meter = address(meter.total)
         self.after_load = after_load
         _account(reader, 16 * blocks + UPKEEP)
         reader.owner = cast(cython.p_void, self)
@@ -110,7 +114,7 @@ class SideValues:
 
     @property
     def bytes_held(self) -> int:
-        return self.reader.bytes_held
+        return read_atomically(address(self.reader.bytes_held))
 
     def load_all(self) -> None:
         """Load every chunk now, and let go of their source."""
