@@ -10,11 +10,21 @@ from pathlib import Path
 from timing import ROOT, TB, Usage, compare, run
 
 
-def build(arguments: list[str], keep: Path | None, **environment: str) -> Usage:
-    with tempfile.TemporaryDirectory() as scratch:
+def build(
+    arguments: list[str], keep: Path | None, given: Path | None, tb: str = TB, **environment: str
+) -> Usage:
+    with tempfile.TemporaryDirectory(dir=given and given.parent) as scratch:
         folder = keep or Path(scratch)
-        usage = run(TB, "build", *arguments, "--tables", folder, **environment)
-        sizes = [path.stat().st_size for path in folder.iterdir()]
+        folder.mkdir(exist_ok=True)
+        linked = (
+            {path.name for path in given.glob("*.h5") if path.stem not in arguments}
+            if given
+            else set()
+        )
+        for name in linked:
+            (folder / name).hardlink_to(given / name)
+        usage = run(tb, "build", *arguments, "--tables", folder, **environment)
+        sizes = [path.stat().st_size for path in folder.iterdir() if path.name not in linked]
     print(f"{len(sizes)} tables, {sum(sizes) / 1e6:,.1f} MB, {usage.seconds:.1f} s", flush=True)
     return usage
 
@@ -27,6 +37,8 @@ def main() -> None:
     parser.add_argument("--one-job", action="store_true", help="compare a build on one core")
     parser.add_argument("--plain", type=int, metavar="N", help="compare plain Python, to N pieces")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build into this new folder")
+    parser.add_argument("--given", type=Path, metavar="DIR", help="start with its other tables")
+    parser.add_argument("--other", metavar="TB", help="another installation's tb, as the baseline")
     options, arguments = parser.parse_known_args()
     if options.keep and (options.keep.exists() or options.rounds > 1):
         parser.error("--keep needs a new folder and one round")
@@ -34,11 +46,17 @@ def main() -> None:
     contenders = {}
     if options.against:
         contenders[options.against] = partial(run, *shlex.split(options.against))
-    contenders[shlex.join(["tb", "build", *arguments])] = partial(build, arguments, options.keep)
+    if options.other:
+        contenders[options.other] = partial(build, arguments, None, options.given, options.other)
+    contenders[shlex.join(["tb", "build", *arguments])] = partial(
+        build, arguments, options.keep, options.given
+    )
     if options.portable:
-        contenders["portable kernel"] = partial(build, arguments, None, TB_KERNEL="portable")
+        contenders["portable kernel"] = partial(
+            build, arguments, None, options.given, TB_KERNEL="portable"
+        )
     if options.one_job:
-        contenders["one job"] = partial(build, [*arguments, "--jobs", "1"], None)
+        contenders["one job"] = partial(build, [*arguments, "--jobs", "1"], None, options.given)
     if options.plain:
         solver = ROOT / "tests" / "plain.py"
         contenders["plain Python"] = partial(run, sys.executable, solver, options.plain)

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, islice
+from heapq import merge
+from itertools import combinations, islice, takewhile
 
 from ..game.board import QUEEN
 from ..game.problems import PROBLEM_GAMES
@@ -12,6 +13,7 @@ from .trial import Failure, run_trial
 
 FEW_GAMES = 10  # more are neither simplified one by one, nor printed
 _SUSPECTS = 5  # wrongly answered games of one file to try alone
+_SCREENED = 20  # of them, whose pieces are searched for a smaller game
 _LEAST_SECONDS = 60.0
 _SHARE_FOR_A_HANG = 0.1  # of a file's time: ample for one game, and short enough to try often
 
@@ -27,6 +29,10 @@ def shrunk(failure: Failure, command: Sequence[str], seconds: float) -> tuple[Fa
 
 def _size(game: Game) -> tuple[int, int]:
     return len(game.pieces), game.m
+
+
+def _suspects(failure: Failure) -> list[Game]:
+    return sorted((failure.games[place] for place in failure.wrong), key=_size)
 
 
 def _simpler(game: Game, most_removed: int) -> Iterator[Game]:
@@ -50,8 +56,8 @@ class _Shrinker:
         if self.failure.kind == "Time-out":
             if not self._find_hang():
                 return
-        elif self._fails_alone(self.failure):
-            self._screen_simpler_games()
+        elif self._fails_alone(whole := self.failure):
+            self._screen_simpler_games(_suspects(whole))
         else:
             self._drop_games()
         if len(self.failure.games) <= FEW_GAMES:
@@ -72,13 +78,15 @@ class _Shrinker:
         return False
 
     def _fails_alone(self, failure: Failure) -> bool:
-        suspects = sorted((failure.games[place] for place in failure.wrong), key=_size)
-        return self._fails_on_any([game] for game in suspects[:_SUSPECTS])
+        return self._fails_on_any([game] for game in _suspects(failure)[:_SUSPECTS])
 
-    def _screen_simpler_games(self) -> None:
+    def _screen_simpler_games(self, suspects: list[Game]) -> None:
         """Try every subset of the pieces. One run shows the wrong answers among a whole file."""
-        (game,) = self.failure.games
-        simpler = _simpler(game, len(game.pieces))
+        size = _size(*self.failure.games)
+        subsets = merge(
+            *(_simpler(game, len(game.pieces)) for game in suspects[:_SCREENED]), key=_size
+        )
+        simpler = takewhile(lambda game: _size(game) < size, subsets)
         while games := list(islice(simpler, PROBLEM_GAMES[-1])):
             if (failure := self._run(games)) and self._fails_alone(failure):
                 return

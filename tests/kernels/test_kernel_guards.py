@@ -33,7 +33,7 @@ def own(six_pieces):
 
 @pytest.fixture
 def starts(six_pieces):
-    return TableFile(six_pieces, TABLE)._contents()[0].block_starts
+    return TableFile(six_pieces, TABLE)._contents()[1][0].block_starts
 
 
 def read_everything(starts, chunk=bytes(CHUNK)):

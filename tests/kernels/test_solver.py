@@ -86,7 +86,7 @@ def test_index_lists_each_position_once(tables, material, turn):
 
 def made_up_values(folder, table, side, values):
     """A stream with a real table's shape, and any values."""
-    starts = TableFile(folder, table)._contents()[side].block_starts
+    starts = TableFile(folder, table)._contents()[1][side].block_starts
     data = values(int(starts[-1])).astype(np.uint8).tobytes()
 
     def read_chunk(number):

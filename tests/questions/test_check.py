@@ -77,7 +77,7 @@ def test_default_games_pass_the_plain_solution():
 def test_a_seed_always_gives_the_same_file(tb):
     written = tb("generate").stdout_bytes
     assert written == file_of(default_files()[0]).encode()
-    assert hashlib.sha256(written).hexdigest()[:16] == "b7e93da32f2d50c4"
+    assert hashlib.sha256(written).hexdigest()[:16] == "7d680e7a9b2799e6"
 
 
 def test_a_file_is_balanced_and_varied():

@@ -175,9 +175,9 @@ def test_example_file_shows_what_its_comments_say(tb, six_pieces):
     assert rows[5]["source"] == "search"
 
 
-def test_closed_pipe_ends_quietly(tmp_path):
+def test_closed_pipe_ends_quietly(tmp_path, six_pieces):
     (path := tmp_path / "big.txt").write_text("50000\n" + 50000 * "2 1 1 QB1 PB3 QA4\n")
-    process = start_tb("query", path)
+    process = start_tb("query", path, "--tables", six_pieces)
     assert process.stdout.readline() == "YES\n"
     process.stdout.close()
     assert process.stderr.read() == ""
