@@ -29,7 +29,7 @@ def main(scratch: Path) -> None:
     for imports, games in (("click", "crowded.txt"), ("click, h5py", "sparse.txt")):
         baseline = partial(run, sys.executable, "-c", f"import {imports}")
         compare(
-            {f"import {imports}": baseline, f"tb query {games}": tb("query", GAMES / games)}, 31
+            {f"import {imports}": baseline, f"tb query {games}": tb("query", GAMES / games)}, 11
         )
     compare(
         {
@@ -37,7 +37,7 @@ def main(scratch: Path) -> None:
             "tb build --dry-run --pieces 14": tb("build", "--dry-run", "--pieces", 14),
             "tb verify --quick": tb("verify", "--quick"),
         },
-        5,
+        3,
     )
     compare(
         {
@@ -46,7 +46,14 @@ def main(scratch: Path) -> None:
         },
         1,
     )
-    compare({f"tb verify --pieces {n}": tb("verify", "--pieces", n) for n in (5, 6)}, 1)
+    compare(
+        {
+            "tb verify --pieces 5": tb("verify", "--pieces", 5),
+            "tb generate": tb("generate"),
+            "tb find, 100,000 positions": tb("find", "--pieces", 6, "--count", 100_000),
+        },
+        1,
+    )
 
 
 if __name__ == "__main__":

@@ -1,17 +1,14 @@
-"""Time the Python API on a fresh six-piece build: single probes, batches and the search."""
+"""Time the Python API on a fresh six-piece build: single probes and batches."""
 
-import itertools
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
 
 import numpy as np
-from timing import GAMES
 
-from tablebase import WHITE, Position, Tablebase, build
+from tablebase import Position, Tablebase, build
 from tablebase.game.material import tables_up_to
-from tablebase.reading.game_file import parse_games
 
 BOARDS = 1_000_000
 CODES = {letter: code for code, letter in enumerate("PNBRQ", 1)}
@@ -53,14 +50,6 @@ def main(tables: Tablebase) -> None:
     print(
         f"a batch: {1e-6 / batch:.1f} million a second, {single / batch:.0f}× as fast", flush=True
     )
-
-    games = parse_games((GAMES / "crowded.txt").read_text(), "crowded.txt")
-    crowded = (Position(games.board(number), WHITE) for number in itertools.count())
-    settled = sum(
-        tables.analyse(position, seconds=2).dtq is not None
-        for position in itertools.islice(crowded, 100)
-    )
-    print(f"full boards settled in 2 s: {settled} of 100")
 
 
 if __name__ == "__main__":

@@ -2,22 +2,19 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..errors import MissingTableError
 from ..game.dependencies import dependencies, with_dependencies
 from ..game.material import QUICK_PIECES, Material, tables_up_to
-from ..kernels._search import HAS_AVX2
+from ..kernels._search import HAS_AVX2, HAS_SLOW_BMI2
 from ..system.machine import core_count, default_memory, free_disk
 from ..wording import format_duration, format_size
 from .folder import build_command, table_names
 
-if TYPE_CHECKING:
-    from .costs import Cost
-
-_KERNEL = "avx2" if HAS_AVX2 else "portable"
+_KERNEL = "avx2" if HAS_AVX2 and not HAS_SLOW_BMI2 else "portable"
 _HELPFUL_PIECES = (QUICK_PIECES, 7)  # such tables settle most draws, and build in about a minute
 _MORE_TIME = 10  # times as much
 _LONGEST_BUILD = 600  # seconds; beyond that, a longer search is the better bet
@@ -82,19 +79,12 @@ _all_tables = lru_cache(tables_up_to)
 _with_dependencies = lru_cache(with_dependencies)
 
 
-@cache
-def _cost(table: Material) -> "Cost":
-    from .costs import cost_of
-
-    return cost_of(table, _KERNEL)
-
-
 def _estimate(folder: Path, tables: Iterable[Material], most_seconds: float = math.inf) -> _Build:
     """Add up the tables that the folder lacks."""
-    from .costs import BASE_MEMORY  # only a failure needs the costs, so they load late
+    from .costs import BASE_MEMORY, cost_of  # only a failure needs the costs, so they load late
 
     built = table_names(folder)
-    costs = [_cost(table) for table in tables if str(table) not in built]
+    costs = [cost_of(table, _KERNEL) for table in tables if str(table) not in built]
     disk = sum(cost.disk for cost in costs)
     memory = BASE_MEMORY + max((cost.memory for cost in costs), default=0)
     seconds = sum(cost.seconds for cost in costs) / core_count()
