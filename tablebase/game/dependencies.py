@@ -1,7 +1,7 @@
 """The graph of materials: which ones a capture or a promotion leads to."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from .board import BLACK, WHITE
@@ -28,14 +28,15 @@ def _after_promotions(side: str) -> dict[str, str]:
     return {"": side} | {letter: in_order(side.replace("P", letter, 1)) for letter in letters}
 
 
-def exits_of(material: Material) -> list[Exit]:
+@lru_cache(1024)
+def exits_of(material: Material) -> tuple[Exit, ...]:
     """List every kind of move, also the one that neither captures nor promotes."""
-    return [
+    return tuple(
         Exit(mover, captured, promotion, Material(own, other) if mover else Material(other, own))
         for mover, sides in ((WHITE, material), (BLACK, material.swapped()))
         for promotion, own in _after_promotions(sides[0]).items()
         for captured, other in _after_captures(sides[1]).items()
-    ]
+    )
 
 
 def dependencies(table: Material) -> set[Material]:

@@ -1,6 +1,6 @@
 """Estimates of what a table takes to build, fitted to the measurements in docs/performance.md."""
 
-from functools import cache
+from functools import cache, lru_cache
 from math import inf, perm, prod, sqrt
 from typing import NamedTuple
 
@@ -109,6 +109,7 @@ def _most_moves(side: str) -> int:
     return sum(_MOST_MOVES.get(piece, 0) for piece in side)
 
 
+@lru_cache(1024)
 def readings(table: Material) -> list[Reading]:
     """Group the exits, so that a huge slice need not hold all that it leads to at once."""
     slices = batch_size(table) // layout_of(table).per_slice

@@ -13,6 +13,7 @@ from ..errors import BuildError
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
+from ..system.forks import fork_safe_lock
 from ..system.headroom import require_headroom, reserve
 from .atomic_file import AtomicFile
 from .folder import table_path
@@ -33,6 +34,9 @@ from .format import (
 _SMALL_PLACEMENTS = 2**16  # a file of about a megabyte
 _ROOM_TO_CLOSE = 2 * 2**20
 _RECENT_CHUNKS = 128  # kept as they are, since the next wave reads them
+# h5py locks each call. Threads that pass that lock to and fro do little else, so they take turns
+# at whole runs of calls.
+_TURN = fork_safe_lock()
 
 
 def _settings(kind: h5p.PropClassID) -> Any:
@@ -102,7 +106,8 @@ class SideWriter:
         self._open_block = sizes[whole:].copy()
 
         require_headroom()
-        self.dataset.set_extent((CHUNK * len(self.checksums) + len(self.tail) + len(values),))
+        with _TURN:
+            self.dataset.set_extent((CHUNK * len(self.checksums) + len(self.tail) + len(values),))
         wanted = CHUNK - len(self.tail)
         chunks = [memoryview(self.tail + values.data[:wanted])]
         chunks += [
@@ -112,13 +117,13 @@ class SideWriter:
         return chunks
 
     def write(self, chunks: list[Chunk]) -> None:
-        for chunk in chunks:
-            require_headroom()
-            number = len(self.checksums)
-            self.dataset.write_direct_chunk((CHUNK * number,), chunk.deflated)
-            self._recent[number] = bytes(chunk.values)
-            self._recent.pop(number - _RECENT_CHUNKS, None)
-            self.checksums.append(chunk.checksum)
+        with _TURN:
+            for number, chunk in enumerate(chunks, len(self.checksums)):
+                require_headroom()
+                self.dataset.write_direct_chunk((CHUNK * number,), chunk.deflated)
+                self._recent[number] = bytes(chunk.values)
+                self._recent.pop(number - _RECENT_CHUNKS, None)
+                self.checksums.append(chunk.checksum)
         self._atomic.raise_failure()
 
     def finish(self) -> None:
@@ -180,10 +185,11 @@ class TableWriter:
             # The file has to be closed also when memory has run out.
             self._room_to_close = cleanup.enter_context(reserve(_ROOM_TO_CLOSE))
             require_headroom()
-            self._file = _create_file(self._atomic)
             self.sides: list[SideWriter] = []
-            cleanup.callback(self._close_hdf5)
-            self.sides += [SideWriter(self._file, name, self._atomic) for name in SIDES]
+            with _TURN:
+                self._file = _create_file(self._atomic)
+                cleanup.callback(self._close_hdf5)
+                self.sides += [SideWriter(self._file, name, self._atomic) for name in SIDES]
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -209,9 +215,6 @@ class TableWriter:
             side.finish()
         block_sizes = np.array([side.block_sizes() for side in self.sides], "<u2")
         checksums = np.array([crc for side in self.sides for crc in side.checksums], "<u4")
-        require_headroom()
-        _write_dataset(self._file, "block_sizes", block_sizes)
-        _write_dataset(self._file, "chunk_checksums", checksums)
         # Only fixed-length strings: HDF5 keeps the others outside its checksums.
         attributes = {
             "queen_tablebase_format": np.array(FORMAT_VERSION, "<i4"),
@@ -222,7 +225,11 @@ class TableWriter:
                 [checksum(block_sizes.data), checksum(checksums.data)], "<u4"
             ),
         }
-        for name, value in attributes.items():
-            _write_attribute(self._file, name, value)
-        self._close_hdf5()
+        require_headroom()
+        with _TURN:
+            _write_dataset(self._file, "block_sizes", block_sizes)
+            _write_dataset(self._file, "chunk_checksums", checksums)
+            for name, value in attributes.items():
+                _write_attribute(self._file, name, value)
+            self._close_hdf5()
         self._atomic.publish()

@@ -132,6 +132,7 @@ class Solver:
     slice: Slice
     sides: SliceSide[2]
     count: uint64_t
+    totals: uint64_t[2]  # of quiet positions, by side to move
     exits: Exits
     readings: Iterator[Exits]
     watch: Watch
@@ -241,6 +242,8 @@ class Solver:
         slice.first, slice.size = slice.batch_first, self.count
         with nogil:
             _run(slice, desk, MEASURE)
+            for colour in range(2):
+                self.totals[colour] = total_of(slice.outputs[colour].plane_sizes, self.count)
         return sizes
 
     @cfunc
@@ -249,9 +252,7 @@ class Solver:
         slice = address(self.slice)
         values: list[object] = []
         for colour in range(2):
-            output = slice.outputs + colour
-            with nogil:
-                total = total_of(output.plane_sizes, self.count)
+            output, total = slice.outputs + colour, self.totals[colour]
             output.values = cast(pointer[uint8_t], new_buffer(values, total))
             parts = pieces_in(at_once, PART)
             output.part_starts = cast(pointer[uint64_t], new_buffer(self.buffers, 8 * parts))

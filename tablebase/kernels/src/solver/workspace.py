@@ -5,6 +5,7 @@ import numpy as np
 from cython import address, cast, cclass, cfunc, final, pointer, sizeof
 from cython.cimports.bits import PAWN
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.libc.string import memset
 from cython.cimports.planes import Plane
 from cython.cimports.solver_structs import (
     AHEAD,
@@ -30,9 +31,9 @@ MOST_MOVES = (6, 5, 4)  # of a rook, a bishop and a knight
 def new_buffer(keep: list[object], size: uint64_t, zeroed: cython.bint = False) -> cython.p_void:
     """It starts on a cache line, and lives as long as `keep` holds it."""
     array = np.empty(size + 2 * SLACK, np.uint8)
-    if zeroed:
-        array.fill(0)
     view: uint8_t[::1] = array
+    if zeroed:
+        memset(address(view[0]), 0, size + 2 * SLACK)
     skipped: cython.size_t = -cast(cython.size_t, address(view[0])) % 64
     keep.append(array[skipped : skipped + size])
     return address(view[skipped])
