@@ -9,11 +9,12 @@ from ..game.material import Material, material_of
 from ..game.position import Move, Position, material_in
 from ..store.folder import table_names
 from ..system.forks import fork_safe_lock
+from ..system.machine import default_memory
 
 if TYPE_CHECKING:
     from ..store.cache import TableCache
 
-_CACHE_BYTES = 10**9  # a hard board returns to most of the seven-piece tables
+_CACHE_BYTES = 1400 * 10**6  # hard boards return to most of the seven-piece tables
 
 
 class KnownTables:
@@ -37,7 +38,7 @@ class KnownTables:
             if self._cache is None:
                 from ..store.cache import TableCache
 
-                self._cache = TableCache(self.folder, _CACHE_BYTES)
+                self._cache = TableCache(self.folder, min(_CACHE_BYTES, default_memory() // 2))
             return self._cache
 
     def has(self, material: Material) -> bool:
