@@ -101,8 +101,10 @@ class _Workers:
         """Ask with the standard library alone, which also a worker without this package has."""
 
         def ask(*call: object) -> dict[str, object]:
-            answers = self._client.run(*call, workers=workers, on_error="return")
-            return {w: a for w, a in answers.items() if not isinstance(a, OSError)}  # it has left
+            answers = self._client.run(*call, workers=workers, on_error="return") if workers else {}
+            # One that has left is not asked again: each try waits for Dask's whole time-out.
+            workers[:] = [w for w, answer in answers.items() if not isinstance(answer, OSError)]
+            return {worker: answers[worker] for worker in workers}
 
         folder, ours = self._token.parent, version(PACKAGE)
         for worker, release in ask(version, PACKAGE).items():
