@@ -30,7 +30,9 @@ from .text import read_text, source_name
 MAX_GAMES = 5_000_000
 _ENDLESS = 10**18  # any larger m means the same
 
-_GAP = r"""\s,;"'`\ufffd"""  # the last stands for a byte that is not UTF-8
+# Stands for a byte that is not UTF-8. With U+FFFD in them, these patterns compile far more slowly.
+_LOST = "\x1a"
+_GAP = rf"""\s,;"'`{_LOST}"""
 _NUMBER = re.compile(r"([0-9]+)(?:\.0+)?")  # a spreadsheet may write 3 as 3.0
 _PIECE = re.compile(rf"([A-Za-z])[{_GAP}]*+([A-Za-z])[{_GAP}]*+([0-9]++)(?:\.0+)?(?![^{_GAP}])")
 _TOKEN = re.compile(rf"{_PIECE.pattern}|[^{_GAP}]+")
@@ -42,7 +44,7 @@ _DATA = re.compile(
     rf"(?i)(?:[{_GAP}]*+(?:(?:[QRBNPK] ?[A-D] ?)?[0-9]++(?:\.0+)?|[A-Z])(?![^{_GAP}]))++[{_GAP}]*+"
 )
 _NEXT_LINE = re.compile(rf"[{_GAP}]*+(.*)")
-_LOST_WORD = "\ufffd\ufffd"
+_LOST_WORD = 2 * _LOST
 
 
 class Games:
@@ -113,11 +115,10 @@ def _format_game(board: bytes, limit: int) -> str:
 
 def parse_games(text: str, source: str) -> Games:
     """Read every game, or raise an `InputError` that names `source`, the line and the game."""
-    text = plain(text)
     try:
-        return _Parser(text, source).parse()
+        return _Parser(_prepared(text), source).parse()
     except InputError:
-        if other := _other_kind_of_input(text[:4000]):
+        if other := _other_kind_of_input(plain(text)[:4000]):
             raise InputError(f"{source}: {other}") from None
         raise
 
@@ -132,12 +133,16 @@ def read_positions(text: str, source: str) -> list[tuple[Position, int | None]]:
 def holds_fen(text: str) -> bool:
     """Is this FEN rather than a game file, whose title may also quote one?"""
     start = text[:4000]
-    return bool(count_fens(start)) and not _GAME_START.search(plain(start))
+    return bool(count_fens(start)) and not _GAME_START.search(_prepared(start))
+
+
+def _prepared(text: str) -> str:
+    return plain(text).replace("\ufffd", _LOST)
 
 
 def _other_kind_of_input(text: str) -> str | None:
     fen_rank = r"(?:\b[1-8KQRBNPkqrbnp]{1,8}/)"
-    if re.search(rf"(?:[RBO0.][{_GAP}\[\]]*+){{40}}", text, re.IGNORECASE):
+    if re.search(rf"(?:[RBO0.][{_GAP}\[\]]*+){{40}}", _prepared(text), re.IGNORECASE):
         return "this is a marble board: use `tb marbles`"
     if re.search(7 * fen_rank, text):
         return NO_FULL_BOARD
@@ -260,7 +265,7 @@ class _Parser:
         """In another encoding, `Example 2` looks like a count. Its gaps would recur in the game."""
         end = _end_of_line(self._text, count.start())
         is_title = _has_lost_word(self._text, count.start(), end)
-        return is_title and len(self._games) == 1 and "\ufffd" not in self._text[end:]
+        return is_title and len(self._games) == 1 and _LOST not in self._text[end:]
 
     def _read_game(self, first: re.Match[str]) -> None:
         white = self._read_number(first, "w, the number of white pieces")

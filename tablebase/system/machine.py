@@ -1,7 +1,6 @@
 """What this machine has to spare."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -23,6 +22,8 @@ def spare_open_files() -> int:
 
 
 def free_disk(folder: Path) -> int:
+    import shutil  # slow to import, as psutil is, and a query needs neither
+
     existing = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))  # noqa: PTH110
     return shutil.disk_usage(existing).free
 
