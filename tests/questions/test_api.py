@@ -84,7 +84,7 @@ def test_positions_come_in_batches_of_the_size_asked_for(tables):
 
 
 @pytest.mark.kernels
-def test_threads_share_a_tiny_cache_and_keep_no_file_open(tables, positions):
+def test_threads_share_a_tiny_cache(tables, positions):
     expected = list(map(tables.probe, positions))
     with Tablebase(tables.folder, cache_bytes=2 * 10**6) as small, ThreadPoolExecutor(6) as pool:
         whole = pool.submit(
@@ -93,8 +93,15 @@ def test_threads_share_a_tiny_cache_and_keep_no_file_open(tables, positions):
         assert list(pool.map(small.probe, positions)) == whole.result().tolist() == expected
         small.probe(positions[0])
         assert 0 < small._cache.bytes_held <= 2 * 10**6
-        assert not [file for file in psutil.Process().open_files() if file.path.endswith(".h5")]
     assert small._cache.bytes_held == 0
+
+
+@pytest.mark.posix_only  # under Wine, listing open files takes minutes
+def test_no_file_stays_open(tables, positions):
+    with Tablebase(tables.folder) as fresh:
+        fresh.probe_boards([p.array() for p in positions], [p.turn for p in positions])
+        fresh.probe(positions[0])
+        assert not [file for file in psutil.Process().open_files() if file.path.endswith(".h5")]
 
 
 def test_games_are_written_and_read_back(positions, tmp_path):
