@@ -69,12 +69,13 @@ def test_terminal_gets_a_bar_with_the_time_left(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
 def test_real_peak_memory_stays_within_the_limit(copy_of):
-    """Unchecked, sixteen jobs would start all these tables at once."""
-    wanted = [t for t in problem_tables(1, 7) if t.white == "QRBN" and len(t.black) == 3]
+    """Unchecked, sixteen jobs would start these tables together, in nearly twice the limit."""
+    even = [t for t in problem_tables(1, 7) if (len(t.white), len(t.black)) == (4, 3)]
+    wanted = [t for t in even if len(set(t.white)) + len(set(t.black)) >= 6]  # the largest
     folder = copy_of(" ".join(str(needed) for t in wanted for needed in dependencies(t)))
     plan = Plan.of(folder, with_dependencies(wanted))
     limit = plan.least_memory
-    assert sum(cost.memory for cost in plan.costs.values()) > 1.5 * limit
+    assert sum(cost.memory for cost in plan.costs.values()) > 3 * limit
     script = (
         "import sys, tablebase_cli; tablebase_cli.main(sys.argv[1:], standalone_mode=False);"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"

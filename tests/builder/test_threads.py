@@ -49,6 +49,9 @@ def as_if_huge(monkeypatch):
     monkeypatch.setattr(costs, "_AMPLE_READING", 0)
     monkeypatch.setattr(costs, "_induction_bytes", lambda table: 0)
     monkeypatch.setattr("tablebase.store.writer._RECENT_CHUNKS", 1)
+    # Uncached, so that neither this test nor a later one gets the other's plans.
+    monkeypatch.setattr("tablebase.builder.table.readings", costs.readings.__wrapped__)
+    monkeypatch.setattr(costs, "readings", costs.readings.__wrapped__)
     costs.cost_of.cache_clear()
     yield
     costs.cost_of.cache_clear()
