@@ -13,7 +13,8 @@ BASE_MEMORY = 96 * 2**20  # Python and its libraries
 # Of the 240 pairs of squares: those that a piece attacks across no, one and two squares.
 _ATTACKS = {"Q": (84, 48, 20), "R": (48, 32, 16), "B": (36, 16, 4), "N": (48,), "P": (24,)}
 _MOST_MOVES = {"R": 6, "B": 5, "N": 4}
-_FILE_BYTES_PER_VALUE = 0.47
+_FILE_BYTES_PER_VALUE = 0.465  # at eight pieces
+_FILE_GROWTH = 1.09  # for each further piece
 _EMPTY_FILE_BYTES = 8000
 _VALUES_MARGIN = 1.15
 _NODE_BYTES = 16
@@ -52,7 +53,7 @@ def cost_of(table: Material, kernel: str) -> Cost:
     planes = sum(_solved_planes(table)) * layout.placements / layout.per_slice
     solving = planes * table.pieces * _SECONDS_PER_PLANE_AND_PIECE * slowdown
     values = layout.placements * sum(_values_per_plane(side, table.pieces) for side in table)
-    disk = _EMPTY_FILE_BYTES + values * _FILE_BYTES_PER_VALUE
+    disk = _EMPTY_FILE_BYTES + values * _FILE_BYTES_PER_VALUE * _FILE_GROWTH ** (table.pieces - 8)
     return Cost(_SECONDS_PER_TABLE + solving, round(disk), round(_batch_memory(table)))
 
 
