@@ -44,9 +44,13 @@ def checksum(data: bytes | memoryview) -> int:
     return isal_zlib.crc32(data)
 
 
-def deflate(chunk: bytes | memoryview) -> bytes:
+def deflate(chunks: list[memoryview]) -> list[bytes]:
     """Do what HDF5's gzip filter would, but outside h5py's lock."""
-    return b"\x78\x01" + kernels.deflate_chunk(chunk) + isal_zlib.adler32(chunk).to_bytes(4, "big")
+    blocks = kernels.deflate_chunks(b"".join(chunks))
+    return [
+        b"\x78\x01" + block + isal_zlib.adler32(chunk).to_bytes(4, "big")
+        for chunk, block in zip(chunks, blocks, strict=True)
+    ]
 
 
 def inflate(deflated: bytes) -> bytes:

@@ -80,7 +80,7 @@ class Chunk(NamedTuple):
 
 def compress(run: list[memoryview]) -> list[Chunk]:
     """Make whole chunks ready to write. Any thread may do this."""
-    return [Chunk(values, deflate(values), checksum(values)) for values in run]
+    return list(map(Chunk, run, deflate(run), map(checksum, run)))
 
 
 class SideWriter:

@@ -125,6 +125,6 @@ def test_zlib_reads_what_the_kernel_compresses():
     skewed = [
         rng.geometric(share, CHUNK) * step for share in (0.01, 0.1, 0.5, 0.99) for step in (1, 13)
     ]
-    for values in [np.zeros(CHUNK), np.full(CHUNK, 255), np.arange(CHUNK), deepest_tree, *skewed]:
-        chunk = values.astype(np.uint8).tobytes()
-        assert zlib.decompress(deflate(chunk)) == chunk
+    run = [np.zeros(CHUNK), np.full(CHUNK, 255), np.arange(CHUNK), deepest_tree, *skewed]
+    chunks = [values.astype(np.uint8).tobytes() for values in run]
+    assert list(map(zlib.decompress, deflate(chunks))) == chunks

@@ -44,7 +44,14 @@ if not cython.compiled:
     from .steps import pieces_in, plan_step, take_tasks
     from .tally import first_with_distance, total_of
     from .watch import Watch
-    from .workspace import Worker, equip_roles, equip_side, new_buffer, number_planes
+    from .workspace import (
+        Worker,
+        equip_numbering,
+        equip_roles,
+        equip_side,
+        new_buffer,
+        number_planes,
+    )
 
 
 @cfunc
@@ -198,7 +205,7 @@ class Solver:
     def _solve(self) -> list[tuple[object, object, object, bytes]]:
         slice = address(self.slice)
         for colour in range(1 + slice.sides[BLACK].colour):
-            number_planes(slice.sides[colour], slice.numbering, self.buffers)
+            equip_numbering(slice.sides[colour], slice.numbering, self.buffers)
         leader = self._new_worker()
         desk = address(leader.desk)
         sizes = self._measure(desk)
@@ -241,6 +248,8 @@ class Solver:
             )
         slice.first, slice.size = slice.batch_first, self.count
         with nogil:
+            for colour in range(1 + slice.sides[BLACK].colour):
+                number_planes(slice.sides[colour], slice.numbering)
             _run(slice, desk, MEASURE)
             for colour in range(2):
                 self.totals[colour] = total_of(slice.outputs[colour].plane_sizes, self.count)
@@ -277,6 +286,5 @@ class Solver:
         longest: cython.int = 255
         while longest > 1 and not counts[longest]:
             longest -= 2
-        with nogil:
-            found = first_with_distance(address(self.slice), colour, longest, self.count)
+        found = first_with_distance(address(self.slice), colour, longest, self.count)
         return histogram, board_at(self.exits.index, found // 256, found % 256)

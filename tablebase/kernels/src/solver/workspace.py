@@ -2,7 +2,7 @@
 
 import cython
 import numpy as np
-from cython import address, cast, cclass, cfunc, final, pointer, sizeof
+from cython import address, cast, cclass, cfunc, exceptval, final, nogil, pointer, sizeof
 from cython.cimports.bits import PAWN
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
@@ -40,10 +40,10 @@ def new_buffer(keep: list[object], size: uint64_t, zeroed: cython.bint = False) 
 
 
 @cfunc
-def number_planes(
+def equip_numbering(
     side: pointer[SliceSide], numbering: pointer[Numbering], keep: list[object]
 ) -> cython.void:
-    """Work out a side's backdrops and lineups, which are alike in all slices."""
+    """Make room for `number_planes`."""
     own, theirs = numbering.counts + 4 * side.colour, numbering.counts + 4 * (1 - side.colour)
     free: cython.int = 16 - own[PAWN] - theirs[PAWN]
     ranks: uint64_t = ways_to_stand(theirs, free)
@@ -51,8 +51,6 @@ def number_planes(
     if not numbering.has_pawns:
         side.backdrop_lookup = cast(pointer[uint32_t], new_buffer(keep, 4 * ranks, True))
         side.backdrop_ranks = cast(pointer[uint32_t], new_buffer(keep, 4 * ranks))
-        with cython.nogil:
-            choose_backdrops(side, theirs, ranks)
     free -= theirs[0] + theirs[1] + theirs[2]
     hubs: uint64_t = 0
     for kind in range(PAWN):
@@ -64,8 +62,17 @@ def number_planes(
     side.stretch_planes = side.lineups * max(1, STRETCH // side.lineups)
     side.hubs = cast(pointer[uint32_t], new_buffer(keep, 4 * side.lineups * side.movers))
     side.neighbours = cast(pointer[uint32_t], new_buffer(keep, 4 * hubs * free))
-    with cython.nogil:
-        link_lineups(side, own, free)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def number_planes(side: pointer[SliceSide], numbering: pointer[Numbering]) -> cython.void:
+    """Work out a side's backdrops and lineups, which are alike in all slices."""
+    own, theirs = numbering.counts + 4 * side.colour, numbering.counts + 4 * (1 - side.colour)
+    if not numbering.has_pawns:
+        choose_backdrops(side, theirs, side.slice_backdrops)
+    link_lineups(side, own, 16 - own[PAWN] - theirs[PAWN] - theirs[0] - theirs[1] - theirs[2])
 
 
 @cfunc

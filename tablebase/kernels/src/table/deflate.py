@@ -5,6 +5,7 @@ times as fast as zlib's Huffman-only mode, and a table's bytes depend on no libr
 """
 
 import cython
+import numpy as np
 from cython import address, cast, cfunc, declare, exceptval, nogil, pointer, sizeof
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
@@ -143,25 +144,44 @@ def _write_header(writer: pointer[BitWriter], lengths: pointer[uint8_t]) -> cyth
     _add_bits(writer, 0, 4)  # the one distance has no code
 
 
-def deflate_chunk(chunk: cython.const[uint8_t][::1]) -> bytes:
-    """Return the bare block, without zlib's header and checksum."""
-    if chunk is None or len(chunk) != CHUNK:
-        raise ValueError("only whole chunks are compressed")
-    values = cast(pointer[uint8_t], address(chunk[0]))
-    output = declare(uint8_t[2 * 16384])
+@cfunc
+@nogil
+@exceptval(check=False)
+def _write_chunk(values: pointer[uint8_t], output: pointer[uint8_t]) -> uint64_t:
+    """Return the size of the block."""
     codes = declare(uint32_t[257])
     lengths = declare(uint8_t[513])
-    writer = BitWriter(address(output[0]), 0, 0)
+    writer = BitWriter(output, 0, 0)
+    _choose_codes(values, codes, lengths)
+    _write_header(address(writer), lengths)
+    _flush_bytes(address(writer))
+    for group in range(CHUNK // 4):
+        for lane in range(4):
+            value = values[4 * group + lane]
+            _add_bits(address(writer), codes[value], lengths[value])
+        _flush_bytes(address(writer))
+    # Seven more bits pad the last byte.
+    _add_bits(address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7)
+    _flush_bytes(address(writer))
+    return writer.next - output
+
+
+def deflate_chunks(run: cython.const[uint8_t][::1]) -> list[bytes]:
+    """Return each chunk's bare block, without zlib's header and checksum.
+
+    It takes a run of them, since winning the GIL back can take longer than one chunk does.
+    """
+    if run is None or len(run) % CHUNK:
+        raise ValueError("only whole chunks are compressed")
+    count: uint64_t = len(run) // CHUNK
+    output: uint8_t[::1] = np.empty(2 * len(run), np.uint8)
+    starts: uint64_t[::1] = np.empty(count + 1, np.uint64)
+    starts[0] = 0
     with cython.nogil:
-        _choose_codes(values, codes, lengths)
-        _write_header(address(writer), lengths)
-        _flush_bytes(address(writer))
-        for group in range(CHUNK // 4):
-            for lane in range(4):
-                value = values[4 * group + lane]
-                _add_bits(address(writer), codes[value], lengths[value])
-            _flush_bytes(address(writer))
-        # Seven more bits pad the last byte.
-        _add_bits(address(writer), codes[SYMBOLS - 1], lengths[SYMBOLS - 1] + 7)
-        _flush_bytes(address(writer))
-    return cast(cython.p_char, output)[: writer.next - output]
+        for chunk in range(count):
+            values = cast(pointer[uint8_t], address(run[chunk * CHUNK]))
+            starts[chunk + 1] = starts[chunk] + _write_chunk(values, address(output[starts[chunk]]))
+    return [
+        cast(cython.p_char, address(output[0]))[starts[chunk] : starts[chunk + 1]]
+        for chunk in range(count)
+    ]
