@@ -1,5 +1,6 @@
 """Put the page and the routes together, and serve them."""
 
+import errno
 import ipaddress
 import json
 import logging
@@ -104,6 +105,8 @@ def serve(
         listener = socket.create_server((host, port), family=family)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        if getattr(error, "errno", None) == errno.EADDRINUSE:  # each system has its own words
+            cause = "it is already in use"
         raise TablebaseError(
             f"cannot listen on {host}, port {port}: {cause}. See --port."
         ) from None

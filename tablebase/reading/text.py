@@ -22,8 +22,6 @@ def read_text(path: str) -> str:
     name = source_name(path)
     try:
         data = _read_bytes(path)
-    except IsADirectoryError:
-        raise InputError(f"{name} is a folder, not a file") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     if data is None:
@@ -36,6 +34,8 @@ def read_text(path: str) -> str:
 
 def _read_bytes(path: str) -> bytes | None:
     """Return None for input past the limit, without reading more of it than that."""
+    if path != STDIN and Path(path).is_dir():  # Windows would say that permission is denied
+        raise InputError(f"{path} is a folder, not a file")
     if path != STDIN and Path(path).stat().st_size > MAX_FILE_BYTES:
         return None
     if path == STDIN and sys.stdin is None:
