@@ -34,12 +34,13 @@ def read_text(path: str) -> str:
 
 def _read_bytes(path: str) -> bytes | None:
     """Return None for input past the limit, without reading more of it than that."""
-    if path != STDIN and Path(path).is_dir():  # Windows would say that permission is denied
+    if path == STDIN:
+        if sys.stdin is None:
+            raise InputError("standard input is closed; name a file")
+    elif Path(path).is_dir():  # Windows would say that permission is denied
         raise InputError(f"{path} is a folder, not a file")
-    if path != STDIN and Path(path).stat().st_size > MAX_FILE_BYTES:
+    elif Path(path).is_file() and Path(path).stat().st_size > MAX_FILE_BYTES:
         return None
-    if path == STDIN and sys.stdin is None:
-        raise InputError("standard input is closed; name a file")
     pieces, size = [], 0
     with sys.stdin.buffer if path == STDIN else Path(path).open("rb") as file:
         while piece := file.read(2**20):
