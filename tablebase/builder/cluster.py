@@ -182,7 +182,7 @@ class _Tasks:
             raise workers.lost()
         # Not `result()`, which would call on a worker that may have died since.
         error = task.exception() if task.status == "error" else None
-        if error:
+        if error or not workers.limits:
             workers.poll(at_once=True)  # it may have met a worker that we do not know yet
         if isinstance(error, KilledWorker):
             raise BuildError(

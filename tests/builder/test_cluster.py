@@ -123,6 +123,18 @@ def test_build_waits_for_workers_and_survives_their_loss(cluster, tmp_path, six_
     assert {path: path.stat().st_mtime_ns for path in finished} == finished
 
 
+def test_worker_that_builds_between_two_polls_is_noticed(cluster, tmp_path, monkeypatch, caplog):
+    met = []
+    monkeypatch.setattr("tablebase.builder.cluster._SECONDS_BETWEEN_POLLS", PATIENCE)
+    monkeypatch.setattr("tablebase.builder.cluster._Workers._check", lambda _, new: met.extend(new))
+    with ThreadPoolExecutor(1) as pool:
+        report = pool.submit(build, pieces=3, folder=tmp_path, scheduler=cluster.client)
+        wait_until(lambda: "has no workers" in caplog.text)
+        cluster.add_worker()
+        assert len(report.result(PATIENCE).built) == 5
+    assert met == list(cluster.client.nthreads())
+
+
 def test_small_worker_hands_a_table_back_for_a_large_one(cluster, copy_of, monkeypatch, caplog):
     """The table is submitted to an empty cluster, so the first worker to come gets it."""
     table, folder = parse_material("QRBNvQRN"), copy_of(BELOW_SEVEN)
