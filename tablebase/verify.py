@@ -26,7 +26,7 @@ from .store.cache import TableCache
 from .store.exits import link_exits
 from .store.folder import build_command
 from .store.reader import TableFile
-from .system.headroom import share_one_heap_if_limited
+from .system.headroom import start_threads_if_limited
 from .system.progress import progress_bar
 
 _CACHE_BYTES = 512 * 2**20
@@ -44,9 +44,9 @@ def verify_tables(
     folder: Path, tables: list[Material], *, quick: bool, jobs: int, progress: bool
 ) -> dict[Material, str]:
     """Return what is wrong with each table that is bad, or that could not be proven."""
-    share_one_heap_if_limited()
     work = sum(layout_of(table).placements for table in tables)
     with progress_bar("Verifying", work, progress) as advance, ThreadPoolExecutor(jobs) as pool:
+        start_threads_if_limited(pool, jobs)
         check = _Check(folder, quick, advance)
         try:
             _finish(pool.submit(check.checksums, table) for table in tables)

@@ -8,7 +8,7 @@ from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.layout import layout_of
 from ..store.cache import TableCache
-from ..system.headroom import share_one_heap_if_limited
+from ..system.headroom import start_threads_if_limited
 from ..system.machine import spare_open_files
 from .crew import Budget, Crew
 from .plan import Plan
@@ -37,7 +37,6 @@ class _Started:
 
 def build_here(plan: Plan, jobs: int, memory: int, advance: Callable[[float], object]) -> None:
     """Start each table, the most urgent first, once all that it needs is built and it fits."""
-    share_one_heap_if_limited()
     # Each writer and each solver has a file open.
     jobs = max(1, min(jobs, (spare_open_files() - _MORE_IF_SMALL) // 2))
     small_at_once = jobs + _MORE_IF_SMALL if jobs > 1 else 1
@@ -54,6 +53,8 @@ def build_here(plan: Plan, jobs: int, memory: int, advance: Callable[[float], ob
         Crew(jobs, budget) as crew,
         ThreadPoolExecutor(small_at_once) as writers,
     ):
+        start_threads_if_limited(crew, jobs)
+        start_threads_if_limited(writers, small_at_once)
         try:
             while graph.is_active():
                 ready = sorted([*ready, *graph.get_ready()], key=urgency.__getitem__, reverse=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
 from ..game.arguments import as_whole
+from ..system.headroom import start_threads_if_limited
 from ..system.machine import core_count
 from .deepening import MEMORY_BITS, Deepening, Searcher
 from .known_tables import KnownTables
@@ -71,6 +72,7 @@ def _start_helper(
 
     copies = [Deepening(helper, each.position) for each in deepenings if each.is_open]
     thread = helpers.enter_context(ThreadPoolExecutor(1))
+    start_threads_if_limited(thread, 1)
     work = thread.submit(settle, helper, copies, threading.Semaphore(0), wanted)
     helpers.callback(work.result)  # raises what the helper met, such as a damaged table
     helpers.callback(helper.search.halt)
@@ -101,6 +103,7 @@ def share_out(
         team.spare_cores.release()
 
     with ThreadPoolExecutor(team.jobs) as threads:
+        start_threads_if_limited(threads, team.jobs)
         try:
             running = {threads.submit(work) for _ in range(team.jobs)}
             while running:

@@ -1,9 +1,14 @@
 """Live within `ulimit -v`, which counts reserved addresses as well as memory in use."""
 
 import mmap
+import threading
+from typing import TYPE_CHECKING
 
 from .heap import c_function
 from .limits import address_limit
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 _HEADROOM = 16 * 2**20
 _M_ARENA_MAX = -8  # from glibc's malloc.h
@@ -23,7 +28,18 @@ def require_headroom(size: int = _HEADROOM) -> None:
         reserve(size).close()
 
 
-def share_one_heap_if_limited() -> None:
-    """Call this before starting threads, for each of which glibc would reserve 64 MB."""
-    if address_limit():
-        c_function("mallopt")(_M_ARENA_MAX, 1)
+def start_threads_if_limited(pool: "ThreadPoolExecutor", threads: int) -> None:
+    """Start a new pool's threads now, while it is known that they have room.
+
+    Python waits for ever for a thread that gets its stack but no memory to run in.
+    """
+    if not address_limit():
+        return
+    c_function("mallopt")(_M_ARENA_MAX, 1)  # or glibc would reserve 64 MB for each
+    all_started = threading.Event()
+    try:
+        for _ in range(threads):
+            require_headroom()
+            pool.submit(all_started.wait)
+    finally:
+        all_started.set()

@@ -3,11 +3,13 @@
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 
 import pytest
 from support import (
     GAMES,
+    PATIENCE,
     digests,
     expected_answers,
     finish,
@@ -135,6 +137,29 @@ def test_no_address_limit_crashes_hdf5(tmp_path):
         result = run_tb("build", "QRBNvQRBN", "--memory", "8G", "--tables", folder, shell=limit)
         assert result.returncode == 1, megabytes
         assert result.stderr.startswith("Error: out of memory"), megabytes
+
+
+THREAD_WITH_ONLY_A_STACK = """
+import resource, sys, threading, psutil
+from concurrent.futures import ThreadPoolExecutor
+from tablebase.system.headroom import start_threads_if_limited
+
+threading.stack_size(8 * 2**20)
+with ThreadPoolExecutor(1) as pool:
+    limit = psutil.Process().memory_info().vms + 8 * 2**20 + int(sys.argv[1])
+    resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+    try:
+        start_threads_if_limited(pool, 1)
+    except MemoryError:
+        print("refused")
+"""
+
+
+@needs_address_limit
+@pytest.mark.parametrize("spare", [8_192, 16_384])
+def test_thread_with_room_only_for_its_stack_is_refused_not_awaited(spare):
+    command = [sys.executable, "-P", "-c", THREAD_WITH_ONLY_A_STACK, str(spare)]
+    assert subprocess.check_output(command, text=True, timeout=PATIENCE) == "refused\n"
 
 
 @needs_address_limit
