@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ def connected(scheduler: object) -> Iterator[Any]:
             "scheduler is an address, a scheduler file or a distributed.Client, "
             f"not {type(scheduler).__name__}"
         )
-    with _without_client_log(), _client_for(_address_in(os.fspath(scheduler))) as client:
+    with _without_dask_log(), _client_for(_address_in(os.fspath(scheduler))) as client:
         yield client
 
 
@@ -76,11 +76,10 @@ def _security_for(address: str) -> Any:
 
 
 @contextmanager
-def _without_client_log() -> Iterator[None]:
+def _without_dask_log() -> Iterator[None]:
     """Dask logs whole tracebacks for what our errors say in one line."""
-    logger = logging.getLogger("distributed.client")
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
+    with ExitStack() as silenced:
+        for handler in logging.getLogger("distributed").handlers:  # all its loggers share these
+            silenced.callback(handler.setLevel, handler.level)
+            handler.setLevel(logging.CRITICAL + 1)
         yield
-    finally:
-        logger.disabled = was_disabled

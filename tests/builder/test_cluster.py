@@ -199,6 +199,22 @@ def test_lost_scheduler_is_a_clear_error(tmp_path_factory, tmp_path, six_pieces)
     assert same_tables(tmp_path, six_pieces)
 
 
+def test_no_part_of_dask_logs_a_traceback_during_a_build(cluster):
+    script = """
+import logging, sys
+from tablebase.builder.cluster_connection import connected
+
+with connected(sys.argv[1]):
+    for part in ("batched", "client", "core"):
+        logging.getLogger(f"distributed.{part}").error("during")
+logging.getLogger("distributed.batched").error("after")
+"""
+    command = [sys.executable, "-P", "-c", script, cluster.address]
+    logged = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
+    assert "during" not in logged
+    assert "after" in logged
+
+
 def test_damaged_table_stops_the_cluster_with_its_own_error(cluster, copy_of):
     folder = copy_of("QRvQ")
     damage_values(folder / "QRvQ.h5")
