@@ -10,6 +10,7 @@ from ..game.distance import distance_in
 from ..game.line import move_keeping
 from ..game.position import Move, Position, board_of, takes_queen
 from ..kernels._search import MOST_PLIES, NO_PLY, Search
+from ..system.limits import address_limit
 from .known_tables import KnownTables
 
 SHORT_PLIES = 6  # a search this deep takes microseconds, so no time limit applies
@@ -17,6 +18,7 @@ LINE_SECONDS = 10.0  # what has been proven is quick to retrace, so this is a sa
 MEMORY_BITS = 24  # up to 2**24 positions, in 256 MB
 LOSS, WIN = 0, 1  # the questions about the side to move, as the parity of their plies
 
+_LIMIT_PER_POSITION = 256  # bytes of `ulimit -v`, of which a search so takes a sixteenth
 _HOLD_TABLES = 0.25  # seconds; a table that the cache has dropped is freed only when we let go
 _FIRST_PROOF = 19  # plies
 _EVEN_SHARE = 80  # plies at which a proof gets as many nodes as deepening has: draws grow likelier
@@ -58,6 +60,8 @@ class Searcher:
         stuck_loses: bool = True,
         helping: "Searcher | None" = None,
     ) -> None:
+        if limit := address_limit():
+            memory_bits = min(memory_bits, (limit // _LIMIT_PER_POSITION).bit_length() - 1)
         self.known = known
         self.zeal = _HELPERS_ZEAL if helping else 1
         self._clock: _Clock = _Clock(stops)

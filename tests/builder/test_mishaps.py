@@ -171,6 +171,14 @@ def test_build_that_fits_an_address_limit_succeeds(tmp_path, six_pieces, megabyt
     assert same_tables(tmp_path, six_pieces)
 
 
+@needs_address_limit
+def test_search_fits_itself_to_an_address_limit(six_pieces):
+    arguments = ["probe", "RnBN/pQP1/PRrb/q2r w", "--jobs", 2, "--tables", six_pieces]
+    result = run_tb(*arguments, shell=f"ulimit -v {1024 * 300}")
+    assert result.returncode == 0, result.stderr
+    assert "19 plies" in result.stdout
+
+
 def test_two_builds_both_succeed_while_queries_stay_right(tb, tmp_path, six_pieces):
     builds = [start_tb("build", "--tables", tmp_path) for _ in range(2)]
     for tables in (5, 60, 120):
