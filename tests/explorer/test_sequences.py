@@ -170,7 +170,10 @@ def check(seen, tables):
 def test_every_part_of_the_page_describes_one_position(visit, tables, seed, device):
     page = visit("?fen=3q/P3/3p/Q3_b", before=MISHAPS % seed, **device)
     user, visited = User(page, random.Random(seed), bool(device)), set()
-    for _ in range(STEPS):
+    for step in range(4 * STEPS):
+        # How far the steps lead depends on when the replies come.
+        if step >= STEPS and len(visited) >= 5:
+            break
         seen = page.evaluate(SNAPSHOT)
         check(seen, tables)
         visited.add(seen["address"]["fen"])
