@@ -5,6 +5,7 @@ import click
 
 from tablebase.analysis import Analysis, analyse
 from tablebase.errors import InputError
+from tablebase.game.arguments import as_jobs
 from tablebase.game.board import COLOUR_NAMES, WHITE
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
@@ -12,7 +13,6 @@ from tablebase.query import ANY_M, answer_games
 from tablebase.reading.game_file import parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.search.known_tables import KnownTables
-from tablebase.search.teamwork import as_jobs
 from tablebase.store.folder import find_folder
 from tablebase.wording import counted, plain
 

@@ -12,14 +12,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from .analysis import Analysis, RankedMove, analyse, ranked
 from .errors import InputError
-from .game.arguments import Side, as_path, as_seconds, as_side, as_sides, as_whole, wrong_argument
+from .game.arguments import (
+    Side,
+    as_jobs,
+    as_seconds,
+    as_side,
+    as_sides,
+    as_whole,
+    wrong_argument,
+)
 from .game.board import WHITE
 from .game.line import main_line, move_keeping, outcome_of
 from .game.material import Material, parse_material
 from .game.position import Move, Position, as_position, material_in
 from .kernels.dispatch import kernels
 from .search.known_tables import KnownTables
-from .search.teamwork import as_jobs
 from .stats import Distribution, MaterialStats
 from .store.cache import TableCache
 from .store.folder import Folder, built_tables, find_folder
@@ -37,9 +44,7 @@ class Tablebase:
 
     def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
         self._cache_bytes = as_whole(cache_bytes, "cache_bytes", 0)
-        self._cache = TableCache(
-            find_folder(folder if folder is None else as_path(folder)), self._cache_bytes
-        )
+        self._cache = TableCache(find_folder(folder), self._cache_bytes)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy has the same folder, from any working directory, and an empty cache."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from .errors import InputError, MissingTableError, SearchLimitError
-from .game.arguments import as_path, as_seconds, as_whole, wrong_argument
+from .game.arguments import as_jobs, as_seconds, as_whole, wrong_argument
 from .game.board import WHITE
 from .game.distance import distance_in
 from .game.line import tables_disagree
@@ -23,7 +23,7 @@ from .kernels._search import FEWEST_STUCK, short_distances
 from .reading.game_file import Games
 from .search.deepening import LINE_SECONDS, SHORT_PLIES, Deepening, Searcher
 from .search.known_tables import KnownTables
-from .search.teamwork import Team, as_jobs, settle, share_out
+from .search.teamwork import Team, settle, share_out
 from .store.advice import missing_tables, search_advice
 from .store.folder import Folder, find_folder
 from .system.progress import progress_bar
@@ -74,7 +74,7 @@ def answer_games(
         packed.boards += board_of(position)
         packed.limits.append(ANY_M if limit is None else min(as_whole(limit, "m", 1), ANY_M))
         packed.materials.append(material_in(position))
-    path = find_folder(folder if folder is None else as_path(folder))
+    path = find_folder(folder)
     return answers_to(packed, path, seconds=as_seconds(seconds), explain=explain, jobs=jobs)
 
 

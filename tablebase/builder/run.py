@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import BuildError, DamagedTableError, NewerFormatError
-from ..game.arguments import as_path, as_text, as_whole
+from ..game.arguments import as_jobs, as_text, as_whole
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material, parse_materials
 from ..game.problems import tables_chosen
 from ..store.atomic_file import partial_files
 from ..store.folder import Folder, built_tables, find_folder, table_path
 from ..store.reader import TableFile
-from ..system.machine import core_count, default_memory
+from ..system.machine import default_memory
 from ..system.progress import progress_bar
 from ..wording import parse_size
 from .local import build_here
@@ -65,10 +65,10 @@ def build(
     address or file, or a `distributed.Client`. `progress` shows a bar if stderr is a terminal.
     """
     began = time.perf_counter()
-    jobs = core_count() if jobs is None else as_whole(jobs, "jobs", 1)
+    jobs = as_jobs(jobs)
     pieces = None if pieces is None else as_whole(pieces, "pieces", 2)
     problem = None if problem is None else as_whole(problem, "problem", 1)
-    path = find_folder(None if folder is None else as_path(folder))
+    path = find_folder(folder)
     limit = memory_limit(memory)
     plan, damaged = plan_build(materials, pieces, problem, path, repair)
     if plan.costs:

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ..errors import InputError
+from ..system.machine import core_count
 from .board import BLACK, WHITE
 
 if TYPE_CHECKING:
@@ -58,6 +59,10 @@ def as_whole(value: object, name: str, least: int | None = None) -> int:
             return number
     expected = "a whole number" if least is None else f"a whole number from {least} up"
     raise wrong_argument(name, expected, value)
+
+
+def as_jobs(jobs: object) -> int:
+    return core_count() if jobs is None else as_whole(jobs, "jobs", 1)
 
 
 def as_seconds(seconds: object) -> float:

@@ -4,9 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 
-from ..game.arguments import as_whole
 from ..system.headroom import start_threads_if_limited
-from ..system.machine import core_count
 from .deepening import MEMORY_BITS, Deepening, Searcher
 from .known_tables import KnownTables
 
@@ -15,10 +13,6 @@ _PATIENCE = 0.1  # seconds between looks at the progress bar and at Ctrl-C
 _LEAST_MEMORY_BITS = 21
 
 Wanted = Callable[[Deepening], bool]
-
-
-def as_jobs(jobs: object) -> int:
-    return core_count() if jobs is None else as_whole(jobs, "jobs", 1)
 
 
 class Team:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError, TablebaseError
+from ..game.arguments import as_path
 from ..game.material import Material, listing_order, parse_material
 from ..system.streams import command_line
 
@@ -14,7 +15,8 @@ SUFFIX = ".h5"
 
 def find_folder(folder: Folder | None) -> Path:
     """Take the folder given, else TB_TABLES, else the platform's folder for user data."""
-    chosen = folder or os.environ.get("TB_TABLES") or _user_data_folder()
+    given = None if folder is None else as_path(folder)
+    chosen = given or os.environ.get("TB_TABLES") or _user_data_folder()
     path = Path(os.path.expanduser(chosen))  # noqa: PTH111 (Path's raises for an unknown user)
     if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a closed folder)
         raise InputError(f"{path} is a file, but tables are kept in a folder")
