@@ -4,13 +4,12 @@ import os
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ._search import HAS_AVX2, HAS_SLOW_BMI2
+from ._search import HAS_AVX2
+from .cpu import fastest_kernel
 
 
 def _chosen_kernel() -> str:
-    # The AVX2 build leans on BMI2, which AMD's CPUs before Zen 3 run in microcode.
-    fastest = "avx2" if HAS_AVX2 and not HAS_SLOW_BMI2 else "portable"
-    name = os.environ.get("TB_KERNEL", "").lower() or fastest
+    name = os.environ.get("TB_KERNEL", "").lower() or fastest_kernel()
     if name not in {"avx2", "portable"}:
         raise InputError(f"TB_KERNEL is {name!r}; it may be avx2 or portable")
     if name == "avx2" and not HAS_AVX2:

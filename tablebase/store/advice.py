@@ -9,12 +9,11 @@ from typing import NamedTuple
 from ..errors import MissingTableError
 from ..game.dependencies import dependencies, with_dependencies
 from ..game.material import QUICK_PIECES, Material, tables_up_to
-from ..kernels._search import HAS_AVX2, HAS_SLOW_BMI2
+from ..kernels.cpu import fastest_kernel
 from ..system.machine import core_count, default_memory, free_disk
 from ..wording import format_duration, format_size
 from .folder import build_command, table_names
 
-_KERNEL = "avx2" if HAS_AVX2 and not HAS_SLOW_BMI2 else "portable"
 _HELPFUL_PIECES = (QUICK_PIECES, 7)  # such tables settle most draws, and build in about a minute
 _MORE_TIME = 10  # times as much
 _LONGEST_BUILD = 600  # seconds; beyond that, a longer search is the better bet
@@ -84,7 +83,7 @@ def _estimate(folder: Path, tables: Iterable[Material], most_seconds: float = ma
     from .costs import BASE_MEMORY, cost_of  # only a failure needs the costs, so they load late
 
     built = table_names(folder)
-    costs = [cost_of(table, _KERNEL) for table in tables if str(table) not in built]
+    costs = [cost_of(table, fastest_kernel()) for table in tables if str(table) not in built]
     disk = sum(cost.disk for cost in costs)
     memory = BASE_MEMORY + max((cost.memory for cost in costs), default=0)
     seconds = sum(cost.seconds for cost in costs) / core_count()

@@ -170,5 +170,5 @@ def test_unknown_kernel_is_refused(tmp_path):
 @pytest.mark.parametrize(("is_slow", "kernel"), [(False, "avx2"), (True, "portable")])
 def test_cpu_with_slow_bmi2_gets_the_portable_kernel(monkeypatch, is_slow, kernel):
     monkeypatch.delenv("TB_KERNEL", raising=False)
-    monkeypatch.setattr(dispatch, "HAS_SLOW_BMI2", is_slow)
+    monkeypatch.setattr("tablebase.kernels.cpu.HAS_SLOW_BMI2", is_slow)
     assert dispatch._chosen_kernel() == kernel
