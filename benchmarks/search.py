@@ -9,9 +9,8 @@ from pathlib import Path
 
 from timing import GAMES, TB, run
 
-from tablebase.reading.game_file import format_games, parse_games
+from tablebase.reading.game_file import ANY_M, format_games, parse_games
 
-ENDLESS = 10**18
 # Asks one game at a time, through the command, as every release can.
 SETTLED_ONE_BY_ONE = """
 import json, sys
@@ -24,7 +23,7 @@ print(json.dumps([None if r.exit_code else json.loads(r.stdout)[0]["dtq"] for r 
 
 
 def game_file(boards: list[bytes]) -> str:
-    return format_games((board, ENDLESS) for board in boards)
+    return format_games((board, ANY_M) for board in boards)
 
 
 def their_distances(python: str, boards: list[bytes], tables: str, seconds: int) -> list:

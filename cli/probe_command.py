@@ -6,11 +6,11 @@ import click
 from tablebase.analysis import Analysis, analyse
 from tablebase.errors import InputError
 from tablebase.game.arguments import as_jobs
-from tablebase.game.board import COLOUR_NAMES, WHITE
+from tablebase.game.board import COLOUR_NAMES
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
-from tablebase.query import ANY_M, answer_games
-from tablebase.reading.game_file import parse_games
+from tablebase.query import answer_games
+from tablebase.reading.game_file import ANY_M, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.search.known_tables import KnownTables
 from tablebase.store.folder import find_folder
@@ -93,7 +93,7 @@ def _game_of(file: str, number: int) -> tuple[Position, int]:
     if number > len(games):
         held = counted(len(games), "game")
         raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
-    return Position(games.board(number - 1), WHITE), games.limits[number - 1]
+    return games.position(number - 1), games.limits[number - 1]
 
 
 def _read_positions() -> list[Position]:

@@ -10,8 +10,8 @@ from tablebase.errors import InputError, MissingTableError, SearchLimitError
 from tablebase.game.board import WHITE
 from tablebase.game.fen import format_fen
 from tablebase.game.problems import PROBLEM_GAMES, PROBLEM_LIMITS, PROBLEM_NAMES, broken_constraint
-from tablebase.query import ANY_M, Answer, answers_to, quick_materials, rests_on_no_move
-from tablebase.reading.game_file import Games, parse_games
+from tablebase.query import Answer, answers_to, quick_materials, rests_on_no_move
+from tablebase.reading.game_file import ANY_M, Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.search.known_tables import KnownTables
 from tablebase.store.advice import search_advice

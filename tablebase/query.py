@@ -20,7 +20,7 @@ from .game.line import tables_disagree
 from .game.material import QUICK_PIECES
 from .game.position import Move, Position, as_position, board_of, material_in
 from .kernels._search import FEWEST_STUCK, short_distances
-from .reading.game_file import Games
+from .reading.game_file import ANY_M, Games
 from .search.deepening import LINE_SECONDS, SHORT_PLIES, Deepening, Searcher
 from .search.known_tables import KnownTables
 from .search.teamwork import Team, settle, share_out
@@ -28,7 +28,6 @@ from .store.advice import missing_tables, search_advice
 from .store.folder import Folder, find_folder
 from .system.progress import progress_bar
 
-ANY_M = 10**18  # no limit; a game file's larger numbers are read as this
 _GAMES_AT_ONCE = 2**12
 _LOOKUP_CACHE_BYTES = 64 * 10**6
 
@@ -105,7 +104,7 @@ def answers_to(
         move = None
         if explain and dtq > 0:
             searcher.allow(max(seconds, LINE_SECONDS))
-            move = _winning_move(searcher, _position(games, number), dtq)
+            move = _winning_move(searcher, games.position(number), dtq)
         yes = 0 < dtq <= games.limits[number]
         is_known = explain and (dtq or source == "table")
         answers[number] = _shared_answer(yes, dtq if is_known else None, move, source)
@@ -113,7 +112,7 @@ def answers_to(
     def search_deep(number: int) -> None:
         try:
             answers[number] = _search_deep(
-                team, _position(games, number), games.limits[number], seconds, explain
+                team, games.position(number), games.limits[number], seconds, explain
             )
         except SearchLimitError as error:
             if not on_unknown:
@@ -148,16 +147,12 @@ def rests_on_no_move(
     limit = games.limits[number] if answer.yes else -(answer.dtq or 0)
     searcher = Searcher(known, stuck_loses=False)
     searcher.allow(seconds)
-    deepening = Deepening(searcher, _position(games, number))
+    deepening = Deepening(searcher, games.position(number))
     with suppress(TimeoutError):
         while deepening.is_open and deepening.plies < limit:
             deepening.deepen()
         return not deepening.distance or (deepening.distance > 0) != answer.yes
     return None
-
-
-def _position(games: Games, number: int) -> Position:
-    return Position(games.board(number), WHITE)
 
 
 def _by_source(

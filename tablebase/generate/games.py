@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.board import KIND_LETTERS, SQUARE_NAMES, WHITE
+from ..game.board import WHITE
 from ..game.position import Position
 from ..kernels._search import short_distances
+from ..reading.game_file import format_listed_games
 from .rules import true_rules
 
 
@@ -35,17 +36,8 @@ class Game(NamedTuple):
         rules, boards = true_rules(), np.frombuffer(bytearray(self.board()), np.int8)[None]
         return rules.first(boards, self.m, True, True) != rules.first(boards, self.m, True, False)
 
-    def lines(self) -> list[str]:
-        white, black = (
-            [
-                " ".join(KIND_LETTERS[abs(piece)] + SQUARE_NAMES[square].upper())
-                for piece, square in self.pieces
-                if piece * sign > 0
-            ]
-            for sign in (1, -1)
-        )
-        return [f"{len(white)} {len(black)} {self.m}", *white, *black]
-
 
 def file_of(games: Sequence[Game]) -> str:
-    return "\n".join([str(len(games)), *(line for game in games for line in game.lines())]) + "\n"
+    return format_listed_games(
+        ([(piece % 256, square) for piece, square in game.pieces], game.m) for game in games
+    )

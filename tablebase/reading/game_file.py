@@ -27,8 +27,10 @@ from ..game.position import Position, as_position, board_of, material_in
 from ..wording import counted, line_number, plain, quoted
 from .text import read_text, source_name
 
+Listed = Iterable[tuple[int, int]]  # pieces, each with its square
+
 MAX_GAMES = 5_000_000
-_ENDLESS = 10**18  # any larger m means the same
+ANY_M = 10**18  # no limit; any larger m is read as this
 
 # Stands for a byte that is not UTF-8. With U+FFFD in them, these patterns compile far more slowly.
 _LOST = "\x1a"
@@ -60,7 +62,10 @@ class Games:
 
     def __iter__(self) -> Iterator[tuple[Position, int]]:
         for number, limit in enumerate(self.limits):
-            yield Position(self.board(number), WHITE), limit
+            yield self.position(number), limit
+
+    def position(self, number: int) -> Position:
+        return Position(self.board(number), WHITE)
 
     def board(self, number: int) -> bytes:
         return bytes(self.boards[16 * number : 16 * number + 16])
@@ -99,16 +104,25 @@ def _checked_game(game: object, number: int) -> tuple[bytes, int]:
 
 def format_games(games: Iterable[tuple[bytes, int]]) -> str:
     """Write boards and their m as a game file."""
-    entries = [_format_game(board, limit) for board, limit in games]
+    return format_listed_games((_strongest_first(board), limit) for board, limit in games)
+
+
+def format_listed_games(games: Iterable[tuple[Listed, int]]) -> str:
+    """Write games whose pieces keep the order that they are listed in."""
+    entries = [_format_game(pieces, limit) for pieces, limit in games]
     return "\n".join([str(len(entries)), *entries]) + "\n"
 
 
-def _format_game(board: bytes, limit: int) -> str:
+def _strongest_first(board: bytes) -> Listed:
+    pieces = [(piece, square) for square, piece in enumerate(board) if piece]
+    return sorted(pieces, key=lambda entry: -kind_of(entry[0]))
+
+
+def _format_game(pieces: Listed, limit: int) -> str:
     sides: dict[bool, list[str]] = {WHITE: [], BLACK: []}
-    for square in sorted(range(16), key=lambda square: -kind_of(board[square])):
-        if piece := board[square]:
-            letters = KIND_LETTERS[kind_of(piece)] + SQUARE_NAMES[square].upper()
-            sides[colour_of(piece)].append(" ".join(letters))
+    for piece, square in pieces:
+        letters = KIND_LETTERS[kind_of(piece)] + SQUARE_NAMES[square].upper()
+        sides[colour_of(piece)].append(" ".join(letters))
     header = f"{len(sides[WHITE])} {len(sides[BLACK])} {limit}"
     return "\n".join([header, *sides[WHITE], *sides[BLACK]])
 
@@ -175,7 +189,7 @@ def _end_of_line(text: str, offset: int) -> int:
 
 def _number_in(word: str) -> int | None:
     match = _NUMBER.fullmatch(word)
-    return min(int(match[1].lstrip("0")[:19] or 0), _ENDLESS) if match else None
+    return min(int(match[1].lstrip("0")[:19] or 0), ANY_M) if match else None
 
 
 def _piece_in(word: str, colour: bool) -> tuple[int, int]:
