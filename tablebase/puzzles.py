@@ -29,10 +29,7 @@ class Judge:
         """None if there is no table, and nothing is settled in that many plies."""
         if self.known.has(material_in(position)):
             return self._tables.probe(position)
-        deepening = Deepening(self._searcher, position)
-        while deepening.is_open and deepening.plies < plies:
-            deepening.deepen()
-        return deepening.distance
+        return Deepening(self._searcher, position).deepen_to(plies)
 
     def main_line(self, position: Position, distance: int) -> list[Move]:
         if self.known.has(material_in(position)):

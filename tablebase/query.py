@@ -147,11 +147,9 @@ def rests_on_no_move(
     limit = games.limits[number] if answer.yes else -(answer.dtq or 0)
     searcher = Searcher(known, stuck_loses=False)
     searcher.allow(seconds)
-    deepening = Deepening(searcher, games.position(number))
     with suppress(TimeoutError):
-        while deepening.is_open and deepening.plies < limit:
-            deepening.deepen()
-        return not deepening.distance or (deepening.distance > 0) != answer.yes
+        distance = Deepening(searcher, games.position(number)).deepen_to(limit)
+        return not distance or (distance > 0) != answer.yes
     return None
 
 

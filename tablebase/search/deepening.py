@@ -161,6 +161,12 @@ class Deepening:
                 self._try_proof(question, max(_LEAST_PROOF_NODES, nodes))
         self.recall()
 
+    def deepen_to(self, plies: int) -> int | None:
+        """Return the distance, or None if it is still open after that many plies."""
+        while self.is_open and self.plies < plies:
+            self.deepen()
+        return self.distance
+
     def recall(self) -> None:
         """Take in what other questions and other threads have found out."""
         for question, bounds in enumerate(self._searcher.search.known(*self._root)):
