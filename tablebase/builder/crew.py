@@ -55,20 +55,17 @@ class Crew(ThreadPoolExecutor):
         """Yield the results in order. The caller has memory for one task; each further one asks."""
         waiting = deque(tasks)
         started: deque[Future[Result]] = deque()
-        reserved = 0
         try:
             while waiting or started:
                 while waiting and len(started) < self.at_once:
                     if started and not self.budget.take(memory):
                         break
-                    reserved += memory if started else 0
                     started.append(self.submit(work, waiting.popleft()))
                 yield started.popleft().result()
                 if started:
                     self.budget.give_back(memory)
-                    reserved -= memory
         finally:
-            self.budget.give_back(reserved)
+            self.budget.give_back(memory * len(started))
 
     def share(self, work: Callable[[], None], most_threads: int) -> None:
         """Run `work` here, and also on the threads that are idle before it returns."""
