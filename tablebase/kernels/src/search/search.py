@@ -6,6 +6,7 @@ ply", and a larger one means "no, and not before that ply".
 
 import cython
 from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
+from cython.cimports.bits import prefetch
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.search_structs import (
     BUSY_SLOTS,
@@ -18,7 +19,6 @@ from cython.cimports.search_structs import (
     Finding,
     Moves,
     State,
-    fetch_early,
     read_shared,
     write_shared,
 )
@@ -113,7 +113,7 @@ def prefetch_children(context: pointer[Context], children: pointer[Children]) ->
     """Worth it only if all of them will be recalled: a prefetch waits for the page tables."""
     for number in range(children.moves.count):
         child = children.state[number]
-        fetch_early(bucket_of(context.memory, child.board, child.side))
+        prefetch(bucket_of(context.memory, child.board, child.side))
 
 
 @cfunc

@@ -6,7 +6,6 @@ cdef extern from "sharing.h" nogil:
     uint64_t read_shared(const uint64_t *word)
     void write_shared(uint64_t *word, uint64_t value)
     bint replace_shared(uint64_t *word, uint64_t old, uint64_t value)
-    void fetch_early(const void *address)
 
 cdef enum:
     MOST_MOVES = 64  # seven pieces have at most 11 + 6 * 6

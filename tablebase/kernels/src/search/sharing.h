@@ -1,4 +1,4 @@
-/* The atomics through which threads share a search's memory, and a prefetch. */
+/* The atomics through which threads share a search's memory. */
 #pragma once
 #include <stdint.h>
 
@@ -14,5 +14,3 @@ static inline void write_shared(uint64_t *word, uint64_t value) {
 static inline int replace_shared(uint64_t *word, uint64_t old, uint64_t value) {
   return __atomic_compare_exchange_n(word, &old, value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
-
-static inline void fetch_early(const void *address) { __builtin_prefetch(address); }

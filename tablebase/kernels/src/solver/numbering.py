@@ -33,6 +33,14 @@ CHOOSE = declare(Binomials)
 @cfunc
 @nogil
 @exceptval(check=False)
+def colours_solved(slice: pointer[Slice]) -> cython.int:
+    """One colour serves for both where the material is its own colour swap."""
+    return 1 if slice.sides[0] == slice.sides[1] else 2
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
 def ways_to_stand(counts: pointer[cython.int], squares: cython.int) -> uint32_t:
     """Count the ways to put so many rooks, bishops and knights on so many squares."""
     ways: uint32_t = 1

@@ -41,6 +41,7 @@ from cython.cimports.structs import LONGEST, MOST_QUIET
 if not cython.compiled:
     from ..table.links import Exits
     from ..table.lookup import board_at
+    from .numbering import colours_solved
     from .steps import pieces_in, plan_step, take_tasks
     from .tally import first_with_distance, total_of
     from .watch import Watch
@@ -101,14 +102,13 @@ def _find_wins(slice: pointer[Slice], desk: pointer[Desk], attacker: cython.int)
 @exceptval(-1)
 def _solve_slice(slice: pointer[Slice], desk: pointer[Desk]) -> cython.int:
     """What neither colour wins is drawn."""
-    colours: cython.int = 1 if slice.sides[WHITE] == slice.sides[BLACK] else 2
     slices: uint64_t = slice.size // slice.numbering.per_slice
-    for colour in range(colours):
+    for colour in range(colours_solved(slice)):
         side = slice.side = slice.sides[colour]
         side.planes, side.values_used = slices * side.slice_backdrops * side.lineups, 0
         _run(slice, desk, DESCRIBE)
     _run(slice, desk, FILL)
-    for colour in range(colours):
+    for colour in range(colours_solved(slice)):
         _find_wins(slice, desk, colour)
     _plan_output(slice)
     return _run(slice, desk, COLLECT)
@@ -204,7 +204,7 @@ class Solver:
     @cfunc
     def _solve(self) -> list[tuple[object, object, object, bytes]]:
         slice = address(self.slice)
-        for colour in range(1 + slice.sides[BLACK].colour):
+        for colour in range(colours_solved(slice)):
             equip_numbering(slice.sides[colour], slice.numbering, self.buffers)
         leader = self._new_worker()
         desk = address(leader.desk)
@@ -248,7 +248,7 @@ class Solver:
             )
         slice.first, slice.size = slice.batch_first, self.count
         with nogil:
-            for colour in range(1 + slice.sides[BLACK].colour):
+            for colour in range(colours_solved(slice)):
                 number_planes(slice.sides[colour], slice.numbering)
             _run(slice, desk, MEASURE)
             for colour in range(2):

@@ -7,6 +7,9 @@ from cython.cimports.libc.math import pow
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.solver_structs import Signals, Slice
 
+if not cython.compiled:
+    from .numbering import colours_solved
+
 # Rough shares of the time, in per cent.
 FILL_SHARE = declare(cython.double, 25)
 SWEEP_SHARE = declare(cython.double, 65)
@@ -52,5 +55,4 @@ def report(slice: pointer[Slice], work: cython.double) -> cython.int:
 @exceptval(check=False)
 def sweep_share(slice: pointer[Slice]) -> cython.double:
     """Each ply takes about a tenth of what is left of one colour's induction."""
-    colours: cython.int = 1 if slice.sides[0] == slice.sides[1] else 2
-    return SWEEP_SHARE / colours * 0.1 * pow(0.9, slice.ply - 2)
+    return SWEEP_SHARE / colours_solved(slice) * 0.1 * pow(0.9, slice.ply - 2)
