@@ -116,12 +116,15 @@ def one_of_each_class():
     """Make a value of each public class, by the class's name."""
     tables, position = tablebase.Tablebase(TABLES), tablebase.Position.from_fen(FEN)
     analysis = tables.analyse(position)
+    estimate = tablebase.estimate_distributions(tables, "QRBvQ", sample=100, jobs=1)["all"]
+    estimate.as_dict()  # An estimate that has been used also pickles what it has cached.
     values = [
         *values_to_pickle(),
         analysis,
         analysis.moves[0],
         *tablebase.answer_games([(position, 3)], folder=TABLES, explain=True),
         tables.distribution("QRvQ"),
+        estimate,
         tablebase.Tablebase("/tables", cache_bytes=12345),
         tablebase.BuildReport(Path("tables"), ["QRvQ"], ["QvQ"], 1, 6720, 6871, 0.5),
         marbles.MarbleMove(1, 6, "right", 2, "off"),

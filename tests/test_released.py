@@ -7,7 +7,10 @@ import pytest
 import surface
 from support import ROOT
 
-RELEASES = sorted((ROOT / "tests" / "released").glob("*.json"))
+RECORDS = {
+    path.stem: json.loads(path.read_text())
+    for path in sorted((ROOT / "tests" / "released").glob("*.json"))
+}
 
 
 @pytest.fixture(scope="module")
@@ -15,9 +18,9 @@ def today():
     return surface.describe()
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
+@pytest.fixture(params=RECORDS)
 def released(request):
-    return json.loads(request.param.read_text())
+    return RECORDS[request.param]
 
 
 def takes_the_same_calls(old, new):
@@ -53,14 +56,17 @@ def test_released_pickles_load(released):
 
 
 @pytest.mark.posix_only  # the pickles hold POSIX paths
-def test_released_pickle_of_each_public_class_loads():
-    record = json.loads((ROOT / "tests" / "released" / "5a0c683.json").read_text())
+@pytest.mark.parametrize("record", [r for r in RECORDS.values() if "classes" in r])
+def test_released_pickle_of_each_public_class_loads(record):
     classes = {name.split(".")[-1] for name, fact in record["names"].items() if fact == "class"}
     assert record["classes"].keys() == classes
     today = surface.one_of_each_class()
     for name, data in record["classes"].items():
         loaded = pickle.loads(bytes.fromhex(data))
         assert pickle.dumps(loaded) == pickle.dumps(today[name]) or loaded == today[name], name
+        if name == "Estimate":
+            assert loaded.samples
+            assert loaded.as_dict() == today[name].as_dict()
 
 
 @pytest.mark.parametrize(

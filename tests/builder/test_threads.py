@@ -19,7 +19,7 @@ from tablebase.store.tables import Tables
 
 pytestmark = [pytest.mark.kernels, pytest.mark.threads]
 
-# The CRC-32 of White's and then Black's values, from release 0.1.0, whose solver was another.
+# The CRC-32 of White's and then Black's values, from release e65cf4e, whose solver was another.
 RELEASED_VALUES = {
     "QRPvQNP": 873091946,
     "QRBNvQRN": 3756546230,
