@@ -24,7 +24,7 @@ from tablebase.game.material import parse_materials
 from tablebase.reading.fen_file import parse_positions
 from tablebase.reading.game_file import parse_games, parse_listed_games, read_positions
 from tablebase.reading.marble_file import parse_boards
-from tablebase.wording import parse_size
+from tablebase.util.wording import parse_size
 
 LENGTH = 1_000  # roughly, of the shorter input in a first comparison
 GROWTH = 8  # how many times longer the other input is

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tablebase.folder import find_folder
-from tablebase.wording import counted, format_duration, format_size
+from tablebase.util.wording import counted, format_duration, format_size
 
 from .shared import (
     jobs_option,

@@ -17,7 +17,7 @@ from tablebase.generate.files import game_files
 from tablebase.generate.games import Game, file_of
 from tablebase.reading.text import read_text, source_name
 from tablebase.system.progress import progress_bar
-from tablebase.wording import counted
+from tablebase.util.wording import counted
 
 from .generate_command import seed_option, which_problem_option
 from .shared import is_given, seconds_option

@@ -15,7 +15,7 @@ from tablebase.game.pgn import format_pgn
 from tablebase.game.position import Move, Position, board_of
 from tablebase.game.problems import broken_constraint
 from tablebase.reading.game_file import MAX_GAMES, format_games
-from tablebase.wording import counted
+from tablebase.util.wording import counted
 
 from .shared import (
     chosen_materials,

@@ -8,7 +8,7 @@ from tablebase.folder import build_command, built_tables, find_folder, table_pat
 from tablebase.game.material import Material, tables_up_to
 from tablebase.game.problems import PROBLEM_NAMES, problem_tables
 from tablebase.store.reader import survey
-from tablebase.wording import counted, format_size
+from tablebase.util.wording import counted, format_size
 
 from .shared import print_columns, tables_option
 

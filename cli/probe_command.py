@@ -4,7 +4,6 @@ from collections.abc import Iterator
 import click
 
 from tablebase.analysis import Analysis, analyse, first_moves
-from tablebase.arguments import as_jobs
 from tablebase.errors import InputError
 from tablebase.folder import find_folder
 from tablebase.game.board import COLOUR_NAMES
@@ -16,7 +15,8 @@ from tablebase.reading.game_file import ANY_M, Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.search.deepening import search_cache_bytes
 from tablebase.store.tables import Tables
-from tablebase.wording import counted
+from tablebase.util.arguments import as_jobs
+from tablebase.util.wording import counted
 
 from .shared import (
     format_option,

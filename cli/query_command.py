@@ -6,17 +6,17 @@ from pathlib import Path
 
 import click
 
+from tablebase.advice import search_advice
 from tablebase.errors import MissingTableError, SearchLimitError
 from tablebase.folder import find_folder
 from tablebase.game.board import WHITE
 from tablebase.game.fen import format_fen
 from tablebase.game.problems import check_constraints
-from tablebase.planning.advice import search_advice
 from tablebase.query import Answer, answers_to, quick_materials, rests_on_no_move, tables_for
 from tablebase.reading.game_file import ANY_M, Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.store.tables import Tables
-from tablebase.wording import counted, quoted
+from tablebase.util.wording import counted, quoted
 
 from .shared import format_option, jobs_option, problem_option, seconds_option, tables_option
 

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
+from tablebase.advice import missing_tables
 from tablebase.errors import MissingTableError
 from tablebase.folder import build_command, built_tables, empty_folder_warning
 from tablebase.game.material import MAX_PIECES, Material, parse_materials
 from tablebase.game.problems import PROBLEM_NAMES, tables_chosen
-from tablebase.planning.advice import missing_tables
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -11,7 +11,7 @@ from tablebase.stats import MaterialStats
 from tablebase.stats.estimate import Estimate, exactly
 from tablebase.stats.intervals import Interval
 from tablebase.stats.report import Report
-from tablebase.wording import counted
+from tablebase.util.wording import counted
 
 from .shared import print_columns
 

@@ -4,7 +4,7 @@ import click
 
 from tablebase.errors import TablebaseError
 from tablebase.folder import find_folder
-from tablebase.wording import counted, format_duration
+from tablebase.util.wording import counted, format_duration
 
 from .build_command import memory_option, scheduler_option
 from .shared import (

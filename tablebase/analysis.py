@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from .advice import missing_tables, search_advice
 from .errors import SearchLimitError
 from .game.board import COLOUR_NAMES
 from .game.dependencies import with_dependencies
@@ -13,12 +14,11 @@ from .game.distance import distance_before
 from .game.line import main_line, outcome_of, tables_disagree
 from .game.position import Move, Position, after_move, material_in
 from .kernels._search import NO_PLY
-from .planning.advice import missing_tables, search_advice
 from .search.deepening import LINE_SECONDS, LOSS, WIN, Deepening, Searcher
 from .search.pool import SearchPool, settle
 from .store.tables import Tables
 from .system.progress import progress_bar
-from .wording import counted
+from .util.wording import counted
 
 _ROOT_SHARE = 0.95  # The position gets this share of the time, and ranking its moves the rest.
 

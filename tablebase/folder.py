@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .arguments import as_path
 from .errors import InputError, TablebaseError
 from .game.material import Material, listing_order, parse_material
 from .system.streams import command_line
+from .util.arguments import as_path
 
 Folder = str | os.PathLike[str]
 SUFFIX = ".h5"

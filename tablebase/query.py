@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .arguments import as_jobs, as_seconds, as_whole, wrong_argument
+from .advice import missing_tables, search_advice
 from .errors import InputError, MissingTableError, SearchLimitError
 from .folder import Folder, find_folder
 from .game.board import WHITE
@@ -18,12 +18,12 @@ from .game.line import outcome_of, tables_disagree
 from .game.material import QUICK_PIECES, Material
 from .game.position import Move, Position, as_position, board_of, material_in
 from .kernels._search import FEWEST_STUCK, short_distances
-from .planning.advice import missing_tables, search_advice
 from .reading.game_file import ANY_M, Games
 from .search.deepening import LINE_SECONDS, SHORT_PLIES, Deepening, Searcher, search_cache_bytes
 from .search.pool import SearchPool, settle
 from .store.tables import Tables
 from .system.progress import progress_bar
+from .util.arguments import as_jobs, as_seconds, as_whole, wrong_argument
 
 _GAMES_AT_ONCE = 2**12
 _LOOKUP_CACHE_BYTES = 64 * 10**6

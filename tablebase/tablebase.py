@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .analysis import Analysis, RankedMove, analyse, ranked
-from .arguments import as_jobs, as_seconds, as_whole, wrong_argument
 from .errors import InputError
 from .folder import Folder, built_tables, find_folder
 from .game.board import WHITE
@@ -23,6 +22,7 @@ from .kernels.dispatch import kernels
 from .stats import Distribution, MaterialStats
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
 from .store.tables import Tables
+from .util.arguments import as_jobs, as_seconds, as_whole, wrong_argument
 
 
 class Tablebase:

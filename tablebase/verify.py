@@ -17,6 +17,7 @@ from .builder.links import link_tables
 from .builder.thread_pool import ThreadPool
 from .errors import InputError, TablebaseError
 from .folder import build_command, table_path
+from .forecast import BASE_MEMORY, cost_of
 from .game.board import BLACK, WHITE
 from .game.dependencies import dependencies, solving_order
 from .game.distance import distance_in
@@ -25,13 +26,12 @@ from .game.material import Material
 from .game.position import Position, material_in
 from .kernels.dispatch import kernels
 from .kernels.encoding import index_of, side_of
-from .planning.costs import BASE_MEMORY, cost_of
-from .ranges import split
 from .store.reader import TableFile
 from .store.tables import Tables
 from .system.progress import progress_bar
 from .system.threads import run_tasks
-from .wording import format_size
+from .util.ranges import split
+from .util.wording import format_size
 
 _LEAST_CACHE = 8 * 2**20
 _USUAL_CACHE = 64 * 2**20

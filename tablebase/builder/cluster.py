@@ -21,7 +21,7 @@ from ..errors import BuildError
 from ..folder import table_path
 from ..game.material import Material
 from ..store.atomic_file import partial_path
-from ..wording import format_size
+from ..util.wording import format_size
 from .cluster_connection import connected
 from .cluster_worker import (
     PACKAGE,

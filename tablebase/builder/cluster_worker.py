@@ -15,9 +15,9 @@ from distributed import get_worker
 
 from ..errors import BuildError
 from ..folder import table_path
+from ..forecast import BASE_MEMORY, cost_of
 from ..game.material import Material
 from ..kernels.dispatch import kernels
-from ..planning.costs import BASE_MEMORY, cost_of
 from ..store.tables import Tables
 from .table import build_table
 from .thread_pool import MemoryBudget, ThreadPool

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..errors import BuildError
 from ..folder import table_names
+from ..forecast import BASE_MEMORY, Cost, cost_of
 from ..game.dependencies import dependencies
 from ..game.material import Material
-from ..planning.costs import BASE_MEMORY, Cost, cost_of
 from ..system.machine import free_disk
-from ..wording import format_size
+from ..util.wording import format_size
 
 _LEAST_CACHE = 16 * 2**20
 _AMPLE_CACHE = 128 * 2**20

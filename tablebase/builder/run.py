@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..arguments import as_jobs, as_text, as_whole
 from ..errors import BuildError, DamagedTableError, NewerFormatError
 from ..folder import Folder, built_tables, find_folder, table_path
 from ..game.dependencies import solving_order, with_dependencies
@@ -20,7 +19,8 @@ from ..store.atomic_file import partial_files
 from ..store.reader import TableFile
 from ..system.machine import default_memory
 from ..system.progress import progress_bar
-from ..wording import parse_size
+from ..util.arguments import as_jobs, as_text, as_whole
+from ..util.wording import parse_size
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
 from .plan import Plan

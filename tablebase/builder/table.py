@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BuildError
+from ..forecast import cost_of, passes
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import side_of
-from ..planning.batches import batch_size, is_packed, is_shared, levels
-from ..planning.costs import cost_of, passes
-from ..ranges import split
+from ..solver.batches import batch_size, is_packed, is_shared, levels
 from ..store.format import Summary
 from ..store.tables import Tables
 from ..store.writer import TableWriter, WrittenSide, compress
 from ..system.heap import return_freed_memory
+from ..util.ranges import split
 from .links import link_tables
 from .thread_pool import ThreadPool
 

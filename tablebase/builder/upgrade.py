@@ -9,13 +9,13 @@ from ..game.dependencies import solving_order
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
-from ..planning.batches import batch_size, levels
-from ..ranges import split
+from ..solver.batches import batch_size, levels
 from ..store.reader import TableFile, survey
 from ..store.writer import TableWriter, compress
 from ..system.progress import progress_bar
 from ..system.threads import run_tasks
-from ..wording import counted
+from ..util.ranges import split
+from ..util.wording import counted
 
 _PLACEMENTS_AT_ONCE = 2**15
 _MOST_THREADS = 4  # HDF5 writes on one thread at a time, so more would only take memory.

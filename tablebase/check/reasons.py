@@ -13,7 +13,7 @@ from ..kernels._search import short_distances
 from ..query import Answer
 from ..search.deepening import LINE_SECONDS, SHORT_PLIES, Searcher
 from ..store.tables import Tables
-from ..wording import counted
+from ..util.wording import counted
 from .answer_key import AnswerKey
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ..generate.games import Game, file_of
 from ..system.children import MAX_OUTPUT_BYTES, OUTPUT_VARIABLE, ChildResult, run_child
-from ..wording import counted, format_size, quoted
+from ..util.wording import counted, format_size, quoted
 from .answer_key import AnswerKey
 
 Kind = Literal[

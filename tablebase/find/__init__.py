@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..arguments import as_whole
 from ..game.board import WHITE
 from ..game.position import Position
 from ..game.sides import Side
 from ..store.listing import Batch, in_batches
 from ..tablebase import Tablebase
+from ..util.arguments import as_whole
 from .finder import Finder
 from .sampling import EMPTY_BATCH, random_position
 from .selection import Selection, select_materials

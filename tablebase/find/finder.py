@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
-from ..arguments import as_seconds
 from ..game.material import QUICK_PIECES
 from ..game.position import Position, board_of, material_in
 from ..store.listing import SYMMETRIES, Batch
+from ..util.arguments import as_seconds
 from .puzzles import PuzzleChecker
 from .sampling import random_position
 from .selection import Selection

@@ -3,15 +3,15 @@
 import random
 from collections.abc import Container, Iterable, Iterator
 
-from ..arguments import as_whole, wrong_argument
+from ..advice import missing_tables
 from ..errors import InputError
 from ..game.distance import DISTANCES
 from ..game.material import MAX_PIECES, Material, parse_materials, tables_up_to
 from ..game.problems import PROBLEM_NAMES, broken_constraint
 from ..game.sides import Side, as_side
-from ..planning.advice import missing_tables
 from ..store.listing import Batch
 from ..tablebase import Tablebase, tables_of
+from ..util.arguments import as_whole, wrong_argument
 from .sampling import MaterialSampler, interleave
 
 

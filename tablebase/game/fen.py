@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ..errors import InputError
-from ..wording import counted, plain, quoted
+from ..util.wording import counted, plain, quoted
 from .board import PIECE_BY_SYMBOL, symbol_of
 from .material import NO_KINGS
 from .sides import SIDES_BY_NAME

@@ -8,9 +8,9 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, perm, prod
 from typing import NamedTuple
 
-from ..arguments import as_text
 from ..errors import InputError
-from ..wording import plain, quoted
+from ..util.arguments import as_text
+from ..util.wording import plain, quoted
 from .board import BLACK, COLOUR_NAMES, PIECE_BY_SYMBOL, WHITE, colour_of, symbol_of
 
 ORDER = "QRBNP"

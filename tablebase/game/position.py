@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from ..arguments import as_text, wrong_argument
 from ..errors import InputError
-from ..wording import plain, quoted
+from ..util.arguments import as_text, wrong_argument
+from ..util.wording import plain, quoted
 from .board import (
     BISHOP,
     BLACK,

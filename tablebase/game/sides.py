@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from ..arguments import unwrapped, wrong_argument
+from ..util.arguments import unwrapped, wrong_argument
 from .board import BLACK, WHITE
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..errors import InputError
 from ..game.fen import count_fens
 from ..game.position import Position
-from ..wording import normalised
+from ..util.wording import normalised
 
 _TAG = r'\[ *+(\w++)[ \t]*+"((?:[^"\\\n]|\\.)*+)" *+\]'
 _LINE_OF_TAGS = rf"(?m)^[ \t]*+{_TAG}"

@@ -7,7 +7,6 @@ from itertools import islice, tee
 from os import PathLike
 from pathlib import Path
 
-from ..arguments import as_path, as_whole, wrong_argument
 from ..errors import InputError
 from ..game.board import (
     BLACK,
@@ -24,7 +23,8 @@ from ..game.board import (
 from ..game.fen import NO_FULL_BOARD, count_fens
 from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of
 from ..game.position import Position, as_position, board_of, material_in
-from ..wording import counted, line_number, plain, quoted
+from ..util.arguments import as_path, as_whole, wrong_argument
+from ..util.wording import counted, line_number, plain, quoted
 from .text import read_text, source_name
 
 Listed = Iterable[tuple[int, int]]  # (piece, square) pairs

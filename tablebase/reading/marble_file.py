@@ -8,7 +8,7 @@ from itertools import islice
 
 from ..errors import InputError
 from ..marbles import SIZE, BoardError, check_board
-from ..wording import plain
+from ..util.wording import plain
 from .marble_rows import Row, rows_by_line
 
 

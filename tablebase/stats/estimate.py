@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from ..arguments import as_whole
 from ..game.distance import DISTANCES, LONGEST, LOSSES, WINS, distance_in
 from ..game.position import Position
 from ..game.problems import PROBLEM_LIMITS
+from ..util.arguments import as_whole
 from . import Distribution
 from .intervals import Interval, Weight, lowest_share, mean_and_margin
 

@@ -10,22 +10,22 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..arguments import as_jobs, as_seconds, as_whole, wrong_argument
 from ..game.board import WHITE
 from ..game.distance import distance_in
 from ..game.material import Material, parse_materials
 from ..game.position import Position
 from ..game.problems import problem_tables, tables_chosen
-from ..ranges import ceil_div
 from ..search.deepening import Deepening
 from ..search.pool import SearchPool, settle
 from ..search.short import plies_within
 from ..system.progress import progress_bar
 from ..tablebase import Tablebase, tables_of
+from ..util.arguments import as_jobs, as_seconds, as_whole, wrong_argument
+from ..util.ranges import ceil_div
 from . import MaterialStats
 from .counting import nontrivial_positions
-from .drawing import Boards, draw_nontrivial, draw_trivial
 from .estimate import ALWAYS_SETTLED, Estimate, Sample, combined, exactly
+from .random_boards import Boards, draw_nontrivial, draw_trivial
 from .report import ALL, Group, grouped, in_report_order
 
 LARGEST_SAMPLE = 10**7

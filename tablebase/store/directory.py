@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..game.material import Material
 from ..kernels.encoding import index_of
-from ..ranges import ceil_div
+from ..util.ranges import ceil_div
 from .format import BLOCK, CHUNK, FORMAT_VERSION, PAGE, FaultError, checksum
 
 Read = Callable[[int, int], bytes]  # takes an offset in the file and a number of bytes

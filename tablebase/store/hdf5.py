@@ -17,8 +17,8 @@ from ..errors import NewerFormatError, TablebaseError
 from ..folder import build_command
 from ..game.material import Material
 from ..kernels.encoding import index_of
-from ..ranges import ceil_div
 from ..system.headroom import require_headroom
+from ..util.ranges import ceil_div
 from .directory import ChunkRecord, SideContents, encode_directory
 from .format import (
     BLOCK,

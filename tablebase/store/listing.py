@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
-from ..ranges import split
+from ..util.ranges import split
 from .tables import Tables
 
 Batch = tuple[NDArray[np.int8], NDArray[np.int16]]

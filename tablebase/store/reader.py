@@ -11,13 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from ..advice import missing_tables
 from ..errors import DamagedTableError, TablebaseError
 from ..folder import SUFFIX, build_command, table_path
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
-from ..planning.advice import missing_tables
-from ..ranges import ceil_div
+from ..util.ranges import ceil_div
 from .directory import Directory, Read
 from .format import CHUNK, FaultError, Summary, checksum, inflate
 

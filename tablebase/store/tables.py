@@ -13,8 +13,8 @@ from ..game.material import Material
 from ..game.position import Position, board_of, material_in
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import stored_side
-from ..ranges import split
 from ..system.forks import fork_safe_lock
+from ..util.ranges import split
 from .format import Summary
 from .reader import Stamp, TableFile
 

@@ -8,15 +8,14 @@ from contextlib import suppress
 import pytest
 from support import TB, run_tb, same_tables
 
-from tablebase import BuildError, InputError, build
+from tablebase import BuildError, InputError, build, forecast
 from tablebase.builder.plan import Plan
 from tablebase.game.dependencies import dependencies, with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to
 from tablebase.game.problems import problem_tables
 from tablebase.kernels import dispatch
 from tablebase.kernels._search import HAS_AVX2
-from tablebase.planning import costs
-from tablebase.wording import parse_size
+from tablebase.util.wording import parse_size
 
 MINORS = ["", "B", "N", "BB", "BN", "NN"]
 
@@ -140,7 +139,7 @@ def test_dry_run_counts_only_what_is_still_needed(tb, six_pieces):
 
 
 def test_disk_estimate_is_within_a_factor_of_two(six_pieces):
-    estimate = sum(costs.cost_of(material).disk for material in tables_up_to(6))
+    estimate = sum(forecast.cost_of(material).disk for material in tables_up_to(6))
     assert 0.5 < estimate / sum(path.stat().st_size for path in six_pieces.iterdir()) < 2
 
 

@@ -24,8 +24,8 @@ from support import (
 
 from tablebase import BuildError, build
 from tablebase.builder.cluster_worker import least_limit
+from tablebase.forecast import BASE_MEMORY, cost_of
 from tablebase.game.material import parse_material
-from tablebase.planning.costs import BASE_MEMORY, cost_of
 
 DASK = [sys.executable, "-P", "-m", "dask"]
 BELOW_SEVEN = "QRBNvQR QRBNvQN QRBvQRN QRNvQRN QBNvQRN"

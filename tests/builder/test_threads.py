@@ -6,7 +6,7 @@ import h5py
 import pytest
 from support import digests, reference_rows
 
-from tablebase import Tablebase, build
+from tablebase import Tablebase, build, forecast
 from tablebase.builder.plan import Plan
 from tablebase.builder.table import build_table
 from tablebase.builder.thread_pool import MemoryBudget, ThreadPool
@@ -14,7 +14,7 @@ from tablebase.game.dependencies import dependencies
 from tablebase.game.material import parse_material
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
-from tablebase.planning import batches, costs
+from tablebase.solver import batches
 from tablebase.store.tables import Tables
 
 pytestmark = [pytest.mark.kernels, pytest.mark.threads]
@@ -46,15 +46,15 @@ def all_but(copy_of):
 def as_if_huge(monkeypatch):
     """Each slice is a batch that threads share, reads one exit at a time, and keeps no chunk."""
     monkeypatch.setattr(batches, "_BATCH_PLACEMENTS", 0)
-    monkeypatch.setattr(costs, "_PASS_BYTES", 0)
-    monkeypatch.setattr(costs, "_induction_bytes", lambda table: 0)
+    monkeypatch.setattr(forecast, "_PASS_BYTES", 0)
+    monkeypatch.setattr(forecast, "_induction_bytes", lambda table: 0)
     monkeypatch.setattr("tablebase.store.writer._RECENT_CHUNKS", 1)
     # Uncached, so that neither this test nor a later one gets the other's plans.
-    monkeypatch.setattr("tablebase.builder.table.passes", costs.passes.__wrapped__)
-    monkeypatch.setattr(costs, "passes", costs.passes.__wrapped__)
-    costs.cost_of.cache_clear()
+    monkeypatch.setattr("tablebase.builder.table.passes", forecast.passes.__wrapped__)
+    monkeypatch.setattr(forecast, "passes", forecast.passes.__wrapped__)
+    forecast.cost_of.cache_clear()
     yield
-    costs.cost_of.cache_clear()
+    forecast.cost_of.cache_clear()
 
 
 @pytest.mark.usefixtures("as_if_huge")

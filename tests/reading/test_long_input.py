@@ -12,7 +12,7 @@ from tablebase.game.material import parse_materials
 from tablebase.reading.fen_file import parse_positions
 from tablebase.reading.game_file import parse_games
 from tablebase.reading.marble_file import parse_boards
-from tablebase.wording import parse_size
+from tablebase.util.wording import parse_size
 
 LONG = 2**21
 

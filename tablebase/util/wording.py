@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .errors import InputError
+from ..errors import InputError
 
 _PREFIXES = "KMGTP"
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"

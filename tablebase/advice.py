@@ -6,12 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import MissingTableError
-from ..folder import build_command, table_names
-from ..game.dependencies import dependencies, with_dependencies
-from ..game.material import QUICK_PIECES, Material, tables_up_to
-from ..system.machine import core_count, default_memory, free_disk
-from ..wording import format_duration, format_size
+from .errors import MissingTableError
+from .folder import build_command, table_names
+from .game.dependencies import dependencies, with_dependencies
+from .game.material import QUICK_PIECES, Material, tables_up_to
+from .system.machine import core_count, default_memory, free_disk
+from .util.wording import format_duration, format_size
 
 _HELPFUL_PIECES = (QUICK_PIECES, 7)  # These settle most draws, and build in about a minute.
 _MORE_TIME_FACTOR = 10
@@ -86,7 +86,7 @@ def _estimate(
     folder: Path, tables: Iterable[Material], most_seconds: float = math.inf
 ) -> _BuildEstimate:
     """Add up the costs of those tables that the folder lacks."""
-    from .costs import BASE_MEMORY, cost_of  # Only a failure needs these, so they load late.
+    from .forecast import BASE_MEMORY, cost_of  # Only a failure needs these, so they load late.
 
     built = table_names(folder)
     costs = [cost_of(table) for table in tables if str(table) not in built]

@@ -4,11 +4,11 @@ from functools import cache, lru_cache
 from math import inf, perm, prod, sqrt
 from typing import NamedTuple
 
-from ..game.dependencies import MoveKind, move_kinds
-from ..game.material import Material
-from ..kernels.dispatch import KERNEL
-from ..kernels.encoding import index_of
-from .batches import batch_size, is_packed, is_shared
+from .game.dependencies import MoveKind, move_kinds
+from .game.material import Material
+from .kernels.dispatch import KERNEL
+from .kernels.encoding import index_of
+from .solver.batches import batch_size, is_packed, is_shared
 
 BASE_MEMORY = 96 * 2**20  # Python and its libraries
 

@@ -5,8 +5,8 @@ import os
 from numbers import Real
 from typing import Any, SupportsIndex
 
-from .errors import InputError
-from .system.machine import core_count
+from ..errors import InputError
+from ..system.machine import core_count
 
 
 def wrong_argument(name: str, expected: str, value: object) -> InputError:

@@ -14,7 +14,7 @@ from support import PATIENCE, reference_rows
 from tablebase import InputError, Position, Tablebase, estimate_distributions
 from tablebase.game.material import parse_material, parse_materials, tables_up_to
 from tablebase.stats.counting import nontrivial_positions
-from tablebase.stats.drawing import draw_nontrivial
+from tablebase.stats.random_boards import draw_nontrivial
 
 
 @cache

@@ -1,0 +1,1 @@
+"""How the compiled solver divides a table: into levels, batches and passes."""
