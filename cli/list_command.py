@@ -30,8 +30,8 @@ def command(tables: str | None) -> None:
         print(f"No tables yet. Run {build_command(folder)}.")
     if outdated:
         print(
-            f"\nLookups are slower in {counted(len(outdated), 'table')} without a directory. Any "
-            f"build that covers them adds it, such as {build_command(folder, '--repair')}."
+            f"\nLookups are slower in {counted(len(outdated), 'table')} from an earlier release. "
+            f"A build that covers them upgrades them, such as {build_command(folder, '--repair')}."
         )
     if damaged:
         print(f"\nNot counted: {counted(len(damaged), 'damaged table')}.")

@@ -15,7 +15,7 @@ from tablebase.reading.game_file import ANY_M, Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.search.deepening import search_cache_bytes
 from tablebase.store.tables import Tables
-from tablebase.util.arguments import as_jobs
+from tablebase.system.machine import as_jobs
 from tablebase.util.wording import counted
 
 from .shared import (

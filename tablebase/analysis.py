@@ -12,9 +12,9 @@ from .game.board import COLOUR_NAMES
 from .game.dependencies import with_dependencies
 from .game.distance import distance_before
 from .game.line import main_line, outcome_of, tables_disagree
-from .game.position import Move, Position, after_move, material_in
+from .game.position import Move, Position, after_move, material_of_position
 from .kernels._search import NO_PLY
-from .search.deepening import LINE_SECONDS, LOSS, WIN, Deepening, Searcher
+from .search.deepening import LEAST_BEST_MOVE_SECONDS, LOSS, WIN, Deepening, Searcher
 from .search.pool import SearchPool, settle
 from .store.tables import Tables
 from .system.progress import progress_bar
@@ -143,7 +143,7 @@ def analyse(
         dtq = root.distance
 
     def result(dtq: int | None) -> Analysis:
-        searcher.set_time_limit(max(seconds, LINE_SECONDS))
+        searcher.set_time_limit(max(seconds, LEAST_BEST_MOVE_SECONDS))
         try:
             line = main_line(position, dtq or 0, searcher.best_move)
         except TimeoutError:
@@ -166,7 +166,8 @@ def analyse(
     analysis = replace(analysis, moves=moves)
     if unsettled:
         needed = {
-            material_in(each).table() for each in (unsettled if source == "table" else [position])
+            material_of_position(each).table()
+            for each in (unsettled if source == "table" else [position])
         }
         absent = sorted(needed, key=str)
         advice = search_advice(tables.folder, absent, seconds)
@@ -186,7 +187,7 @@ def first_moves(
 
     def record(searcher: Searcher, number: int, dtq: int | None, source: str) -> None:
         position = positions[number]
-        searcher.set_time_limit(max(seconds, LINE_SECONDS))
+        searcher.set_time_limit(max(seconds, LEAST_BEST_MOVE_SECONDS))
         try:
             move = searcher.best_move(position, dtq) if dtq else None
         except TimeoutError:
@@ -218,11 +219,11 @@ def first_moves(
 
 def _main_line_error(position: Position, tables: Tables, seconds: float) -> Exception:
     """Make the error for a main line that leaves the tables and was not found in time."""
-    material = material_in(position)
+    material = material_of_position(position)
     if tables.has(material):
         absent = [table for table in with_dependencies([material]) if not tables.has(table)]
         return missing_tables(tables.folder, absent)
-    advice = search_advice(tables.folder, [material], max(seconds, LINE_SECONDS))
+    advice = search_advice(tables.folder, [material], max(seconds, LEAST_BEST_MOVE_SECONDS))
     return SearchLimitError(f"the main line of {position.fen()} was not found in time. {advice}")
 
 

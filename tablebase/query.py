@@ -16,14 +16,21 @@ from .game.board import WHITE
 from .game.distance import distance_in
 from .game.line import outcome_of, tables_disagree
 from .game.material import QUICK_PIECES, Material
-from .game.position import Move, Position, as_position, board_of, material_in
-from .kernels._search import FEWEST_STUCK, short_distances
+from .game.position import Move, Position, as_position, board_of, material_of_position
+from .kernels._search import FEWEST_PIECES_WITH_NO_MOVE, short_distances
 from .reading.game_file import ANY_M, Games
-from .search.deepening import LINE_SECONDS, SHORT_PLIES, Deepening, Searcher, search_cache_bytes
+from .search.deepening import (
+    LEAST_BEST_MOVE_SECONDS,
+    SHORT_PLIES,
+    Deepening,
+    Searcher,
+    search_cache_bytes,
+)
 from .search.pool import SearchPool, settle
 from .store.tables import Tables
+from .system.machine import as_jobs
 from .system.progress import progress_bar
-from .util.arguments import as_jobs, as_seconds, as_whole, wrong_argument
+from .util.arguments import as_seconds, as_whole, wrong_argument
 
 _GAMES_AT_ONCE = 2**12
 _LOOKUP_CACHE_BYTES = 64 * 10**6
@@ -69,7 +76,7 @@ def answer_games(
             raise InputError(f"game {number}: White moves first; pass `position.mirror()`")
         packed.boards += board_of(position)
         packed.limits.append(ANY_M if limit is None else min(as_whole(limit, "m", 1), ANY_M))
-        packed.materials.append(material_in(position))
+        packed.materials.append(material_of_position(position))
     tables = tables_for(packed, find_folder(folder), explain)
     return answers_to(packed, tables, seconds=as_seconds(seconds), explain=explain, jobs=jobs)
 
@@ -82,7 +89,7 @@ def tables_for(games: Games, folder: Path, explain: bool) -> Tables:
     tables = Tables(folder, _LOOKUP_CACHE_BYTES)
     limits = zip(games.materials, games.limits, strict=True)
     deep = (material for material, limit in limits if limit > SHORT_PLIES)
-    if tables.most_pieces and (explain or not all(map(tables.has, deep))):
+    if tables.largest_table_pieces and (explain or not all(map(tables.has, deep))):
         tables.cache_bytes = search_cache_bytes()
     return tables
 
@@ -112,7 +119,7 @@ def answers_to(
     def record(number: int, dtq: int, source: str) -> None:
         move = None
         if explain and dtq > 0:
-            searcher.set_time_limit(max(seconds, LINE_SECONDS))
+            searcher.set_time_limit(max(seconds, LEAST_BEST_MOVE_SECONDS))
             move = _winning_move(searcher, games.position(number), dtq)
         yes = 0 < dtq <= games.limits[number]
         is_known = explain and (dtq or source == "table")
@@ -151,10 +158,14 @@ def rests_on_no_move(
     """
     material = games.materials[number]
     loser = material.black if answer.yes else material.white
-    if len(loser) < FEWEST_STUCK or answer.dtq == 1 or not (answer.yes or (answer.dtq or 0) < 0):
+    if (
+        len(loser) < FEWEST_PIECES_WITH_NO_MOVE
+        or answer.dtq == 1
+        or not (answer.yes or (answer.dtq or 0) < 0)
+    ):
         return False
     limit = games.limits[number] if answer.yes else -(answer.dtq or 0)
-    searcher = Searcher(tables, stuck_loses=False)
+    searcher = Searcher(tables, no_move_loses=False)
     searcher.set_time_limit(seconds)
     with suppress(TimeoutError):
         distance = Deepening(searcher, games.position(number)).deepen_to(limit)
@@ -238,7 +249,7 @@ def _search_deep(
     # A search may happen to see beyond m. Leave that out, so that answers are repeatable.
     if dtq is None or abs(dtq) > limit:
         return Answer(yes, None, wins[-1] if wins else None, "search")
-    searcher.set_time_limit(max(seconds, LINE_SECONDS))
+    searcher.set_time_limit(max(seconds, LEAST_BEST_MOVE_SECONDS))
     return Answer(yes, dtq, _winning_move(searcher, position, dtq) if dtq > 0 else None, "search")
 
 

@@ -16,13 +16,14 @@ from .folder import Folder, built_tables, find_folder
 from .game.board import WHITE
 from .game.line import main_line, move_keeping, outcome_of
 from .game.material import Material, parse_material
-from .game.position import Move, Position, as_position, material_in
+from .game.position import Move, Position, as_position, material_of_position
 from .game.sides import Side, as_side, as_sides
 from .kernels.dispatch import kernels
 from .stats import Distribution, MaterialStats
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
 from .store.tables import Tables
-from .util.arguments import as_jobs, as_seconds, as_whole, wrong_argument
+from .system.machine import as_jobs
+from .util.arguments import as_seconds, as_whole, wrong_argument
 
 
 class Tablebase:
@@ -180,6 +181,6 @@ def _as_boards(boards: ArrayLike) -> NDArray[np.int8]:
 
 def _material_in_row(boards: NDArray[np.int8], row: int) -> Material:
     try:
-        return material_in(Position.from_array(boards[row].tolist()))
+        return material_of_position(Position.from_array(boards[row].tolist()))
     except InputError as error:
         raise InputError(f"board {row}: {error}") from None

@@ -23,7 +23,7 @@ from .game.dependencies import dependencies, solving_order
 from .game.distance import distance_in
 from .game.fen import format_fen
 from .game.material import Material
-from .game.position import Position, material_in
+from .game.position import Position, material_of_position
 from .kernels.dispatch import kernels
 from .kernels.encoding import index_of, side_of
 from .store.reader import TableFile
@@ -212,7 +212,7 @@ class _TableCheck:
             self._error = CheckError(f"{self.table} could not be checked: {error}")
 
     def _check_values(self, turns: tuple[bool, ...], runs: list[range]) -> None:
-        links = link_tables(self.table, self._tables, self._tables.sides(self.table))
+        links = link_tables(self.table, self._tables, self._tables.halves(self.table))
         for turn, run in product(turns, runs):
             counts, fault = kernels.audit_placements(links, side_of(turn), run.start, len(run))
             if fault:
@@ -232,7 +232,7 @@ class _TableCheck:
             if sum(counts) != self.table.positions() or not is_recounted:
                 raise _WrongTableError("its histogram does not match its values")
             position, longest = Position.from_fen(fen), max(map(distance_in, stored))
-            is_ours = (material_in(position), position.turn) == (self.table, turn)
+            is_ours = (material_of_position(position), position.turn) == (self.table, turn)
             if not is_ours or self._tables.probe(position) != longest:
                 raise _WrongTableError(f"{fen} is not its longest win")
 

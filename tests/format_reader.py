@@ -83,7 +83,7 @@ def quiet_boards(placement, white):
                 yield "".join(cells)
 
 
-def material_of(cells):
+def material_of_board(cells):
     return "v".join(
         "".join(letter.upper() * cells.count(letter) for letter in side)
         for side in ("QRBNP", "qrbnp")
@@ -92,10 +92,10 @@ def material_of(cells):
 
 def probe(folder, position):
     cells, white = position
-    sides = material_of(cells).split("v")
+    sides = material_of_board(cells).split("v")
     if sides != sorted(sides, key=lambda side: (-len(side), list(map("QRBNP".index, side)))):
         cells, white = "".join(cells[square ^ 12] for square in range(16)).swapcase(), not white
-    material = material_of(cells)
+    material = material_of_board(cells)
     kinds, symmetries, _ = anchors(cells)
     anchor = [[square for square in range(16) if cells[square] == kind] for kind in kinds]
     symmetry = min(symmetries, key=lambda symmetry: [bits(group, symmetry) for group in anchor])

@@ -103,7 +103,7 @@ def made_up_values(folder, table, side, values):
     size = stored_size(source, side)
     data = values(size).astype(np.uint8).tobytes()
     source.read_chunk = lambda _, number: data[CHUNK * number : CHUNK * (number + 1)]
-    return kernels.SideValues(index, side, index.placements, size, source, kernels.Meter())
+    return kernels.TableHalf(index, side, index.placements, size, source, kernels.Meter())
 
 
 def flip_bit(path, bit):

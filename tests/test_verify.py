@@ -130,7 +130,7 @@ def test_no_stored_value_is_skipped(six_pieces, material):
         for place in range(0, len(truth), 1 + len(truth) // 700):
             changed = truth.copy()
             changed[place] += 2
-            own = list(tables.sides(table))
+            own = list(tables.halves(table))
             own[side] = made_up_values(six_pieces, table, side, lambda _, values=changed: values)
             links = link_tables(table, tables, own)
             _, fault = kernels.audit_placements(links, side, 0, index_of(table).placements)

@@ -12,12 +12,12 @@ from ..store.tables import Tables
 def link_tables(
     table: Material,
     tables: Tables,
-    own: list[kernels.SideValues],
+    own: list[kernels.TableHalf],
     only: Container[MoveKind] | None = None,
 ) -> kernels.TableLinks:
     """Link every kind of move, or `only` some. Those that stay in the table lead to `own`."""
 
-    def link(move: MoveKind) -> tuple[kernels.SideValues, bool] | None:
+    def link(move: MoveKind) -> tuple[kernels.TableHalf, bool] | None:
         if only is not None and move not in only:
             return None
         if move.child == table:

@@ -17,9 +17,9 @@ from ..game.material import QUICK_PIECES, Material, parse_materials
 from ..game.problems import tables_chosen
 from ..store.atomic_file import partial_files
 from ..store.reader import TableFile
-from ..system.machine import default_memory
+from ..system.machine import as_jobs, default_memory
 from ..system.progress import progress_bar
-from ..util.arguments import as_jobs, as_text, as_whole
+from ..util.arguments import as_text, as_whole
 from ..util.wording import parse_size
 from .local import build_here
 from .lock import has_leftovers, try_to_claim

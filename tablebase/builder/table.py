@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BuildError
-from ..forecast import cost_of, passes
+from ..forecast import cost_of
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import side_of
 from ..solver.batches import batch_size, is_packed, is_shared, levels
+from ..solver.passes import passes
 from ..store.format import Summary
 from ..store.tables import Tables
-from ..store.writer import TableWriter, WrittenSide, compress
+from ..store.writer import TableWriter, WrittenHalf, compress
 from ..system.heap import return_freed_memory
 from ..util.ranges import split
 from .links import link_tables
@@ -28,7 +29,7 @@ _RUN_CHUNKS = 64  # One thread compresses this many chunks at a time.
 _RUNS_FOR_EACH_JOB = 2  # Each thread compresses this many runs before any is written.
 
 
-class SolvedSide(NamedTuple):
+class SolvedHalf(NamedTuple):
     """A batch's results for one side to move."""
 
     values: NDArray[np.uint8]
@@ -69,40 +70,40 @@ def build_table(
 def _solve(
     table: Material,
     tables: Tables,
-    earlier_levels: list[WrittenSide],
+    earlier_levels: list[WrittenHalf],
     pool: ThreadPool,
     monitor: kernels.Monitor,
     batch: range,
-) -> list[SolvedSide]:
+) -> list[SolvedHalf]:
     all_links = _link_passes(table, tables, earlier_levels)
     share = pool.share if is_shared(table) else None
     solver = kernels.Solver(all_links, batch.start, len(batch), monitor, share, is_packed(table))
-    return [SolvedSide(*fields) for fields in solver.solve()]
+    return [SolvedHalf(*fields) for fields in solver.solve()]
 
 
 def _link_passes(
-    table: Material, tables: Tables, earlier_levels: list[WrittenSide]
+    table: Material, tables: Tables, earlier_levels: list[WrittenHalf]
 ) -> Iterator[kernels.TableLinks]:
     """Yield the links of each pass. Earlier levels are loaded anew, and so only where needed."""
     for moves, _ in passes(table):
         yield link_tables(
-            table, tables, [side.values(kernels.Meter()) for side in earlier_levels], moves
+            table, tables, [half.values(kernels.Meter()) for half in earlier_levels], moves
         )
         if is_packed(table):
             return_freed_memory()  # the solver has released that pass's tables
 
 
 def _store(
-    solved: list[SolvedSide], writer: TableWriter, pool: ThreadPool, monitor: kernels.Monitor
+    solved: list[SolvedHalf], writer: TableWriter, pool: ThreadPool, monitor: kernels.Monitor
 ) -> None:
     """Compress and write a batch. This empties `solved`, to free it before the next one."""
-    for side in writer.sides:
+    for half in writer.halves:
         values, plane_sizes, *_ = solved.pop(0)
-        chunks = side.extend(values, plane_sizes)
+        chunks = half.extend(values, plane_sizes)
         for some in split(chunks, pool.jobs * _RUNS_FOR_EACH_JOB * _RUN_CHUNKS):
             monitor.raise_if_stopped()
             for run in pool.share_map(compress, split(some, _RUN_CHUNKS)):
-                side.write(run)
+                half.write(run)
 
 
 class _SummaryBuilder:
@@ -110,13 +111,13 @@ class _SummaryBuilder:
         self._histogram = np.zeros((2, 256), np.uint64)
         self._longest = {WHITE: (0, ""), BLACK: (0, "")}
 
-    def add(self, solved: list[SolvedSide]) -> None:
+    def add(self, solved: list[SolvedHalf]) -> None:
         for turn in (WHITE, BLACK):
-            side = solved[side_of(turn)]
-            self._histogram[side_of(turn)] += side.histogram
-            plies = 2 * int(np.flatnonzero(side.histogram[1::2])[-1]) + 1
+            half = solved[side_of(turn)]
+            self._histogram[side_of(turn)] += half.histogram
+            plies = 2 * int(np.flatnonzero(half.histogram[1::2])[-1]) + 1
             if plies > self._longest[turn][0]:
-                self._longest[turn] = plies, format_fen(side.longest_win, turn)
+                self._longest[turn] = plies, format_fen(half.longest_win, turn)
 
     def summary(self) -> Summary:
         length = np.flatnonzero(self._histogram.any(axis=0))[-1] + 1

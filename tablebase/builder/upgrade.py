@@ -60,11 +60,11 @@ def _rewrite(
         for batch in (
             batch for level in levels(table) for batch in split(level, batch_size(table))
         ):
-            for side, side_writer in enumerate(writer.sides):
+            for side, half_writer in enumerate(writer.halves):
                 for run in split(batch, _PLACEMENTS_AT_ONCE):
                     stop.raise_if_stopped()
-                    values = old.sides(kernels.Meter())[side]  # Opening anew frees earlier chunks.
+                    values = old.halves(kernels.Meter())[side]  # Opening anew frees earlier chunks.
                     planes = kernels.stored_planes(values, run.start, len(run))
-                    side_writer.write(compress(side_writer.extend(*planes)))
-                    advance(len(run) / len(writer.sides))
+                    half_writer.write(compress(half_writer.extend(*planes)))
+                    advance(len(run) / len(writer.halves))
         writer.publish(old.summary())

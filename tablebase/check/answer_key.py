@@ -6,7 +6,7 @@ from contextlib import suppress
 from ..errors import InputError, SearchLimitError
 from ..folder import Folder, find_folder
 from ..game.board import code_of_piece
-from ..game.material import material_of
+from ..game.material import material_of_board
 from ..game.problems import check_constraints
 from ..generate.games import Game, file_of
 from ..query import Answer, answers_to, rests_on_no_move, tables_for
@@ -38,7 +38,7 @@ class AnswerKey:
         if not games:
             raise InputError(f"{source} has no games")
         if problem:
-            materials = [material_of(game.board()) for game in games]
+            materials = [material_of_board(game.board()) for game in games]
             check_constraints(problem, materials, [game.m for game in games], source)
         try:
             self._add(games, SEARCH_SECONDS)

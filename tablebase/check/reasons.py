@@ -11,7 +11,7 @@ from ..game.position import Move, Position, after_move, board_of
 from ..generate.games import Game
 from ..kernels._search import short_distances
 from ..query import Answer
-from ..search.deepening import LINE_SECONDS, SHORT_PLIES, Searcher
+from ..search.deepening import LEAST_BEST_MOVE_SECONDS, SHORT_PLIES, Searcher
 from ..store.tables import Tables
 from ..util.wording import counted
 from .answer_key import AnswerKey
@@ -41,7 +41,7 @@ def _deep_reason(game: Game, answer: Answer, tables: Tables) -> str:
         return "Neither side can force a capture, however long the game."
     if answer.dtq:
         searcher = Searcher(tables)
-        searcher.set_time_limit(LINE_SECONDS)
+        searcher.set_time_limit(LEAST_BEST_MOVE_SECONDS)
         with suppress(TimeoutError):
             line = _line(game.position(), answer.dtq, searcher.best_move)
             if answer.yes:

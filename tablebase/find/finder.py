@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from ..game.material import QUICK_PIECES
-from ..game.position import Position, board_of, material_in
+from ..game.position import Position, board_of, material_of_position
 from ..store.listing import SYMMETRIES, Batch
 from ..util.arguments import as_seconds
 from .puzzles import PuzzleChecker
@@ -112,5 +112,5 @@ def _unpack(batches: Iterable[Batch], turn: bool) -> Iterator[tuple[Position, in
 def _canonical(position: Position) -> Position:
     """Return the one position that stands for all of this one's mirror images and rotations."""
     board = board_of(position)
-    transforms = _TRANSFORMS[:2] if material_in(position).pawns else _TRANSFORMS
+    transforms = _TRANSFORMS[:2] if material_of_position(position).pawns else _TRANSFORMS
     return Position(bytes(min(transform(board) for transform in transforms)), position.turn)

@@ -18,14 +18,14 @@ class MoveKind(NamedTuple):
 
 
 @cache
-def _after_captures(side: str) -> dict[str, str]:
-    return {letter: side.replace(letter, "", 1) for letter in ["", *side[1:]]}
+def _after_captures(army: str) -> dict[str, str]:
+    return {letter: army.replace(letter, "", 1) for letter in ["", *army[1:]]}
 
 
 @cache
-def _after_promotions(side: str) -> dict[str, str]:
-    letters = "RBN" if "P" in side else ""
-    return {"": side} | {letter: in_order(side.replace("P", letter, 1)) for letter in letters}
+def _after_promotions(army: str) -> dict[str, str]:
+    letters = "RBN" if "P" in army else ""
+    return {"": army} | {letter: in_order(army.replace("P", letter, 1)) for letter in letters}
 
 
 @lru_cache(1024)
@@ -35,9 +35,9 @@ def move_kinds(material: Material) -> tuple[MoveKind, ...]:
         MoveKind(
             mover, captured, promotion, Material(own, other) if mover else Material(other, own)
         )
-        for mover, sides in ((WHITE, material), (BLACK, material.swapped()))
-        for promotion, own in _after_promotions(sides[0]).items()
-        for captured, other in _after_captures(sides[1]).items()
+        for mover, armies in ((WHITE, material), (BLACK, material.swapped()))
+        for promotion, own in _after_promotions(armies[0]).items()
+        for captured, other in _after_captures(armies[1]).items()
     )
 
 

@@ -24,33 +24,33 @@ def in_order(letters: Iterable[str]) -> str:
 
 
 @cache
-def side_order(side: str) -> tuple[int, ...]:
-    """Sort sides with more pieces first, and then those with stronger pieces."""
-    return -len(side), *map(ORDER.index, side)
+def army_order(army: str) -> tuple[int, ...]:
+    """Sort armies with more pieces first, and then those with stronger pieces."""
+    return -len(army), *map(ORDER.index, army)
 
 
-def _pawns_needed(side: str) -> int:
+def _pawns_needed(army: str) -> int:
     """Count the pawns that a side must have started with: those left and those promoted."""
-    extra_rooks = max(0, side.count("R") - 2)
-    extra_minors = max(0, side.count("B") + side.count("N") - 2)
-    return side.count("P") + extra_rooks + extra_minors
+    extra_rooks = max(0, army.count("R") - 2)
+    extra_minors = max(0, army.count("B") + army.count("N") - 2)
+    return army.count("P") + extra_rooks + extra_minors
 
 
-def _check_side(side: str, colour: bool) -> None:
-    name, queens = COLOUR_NAMES[colour], side.count("Q")
+def _check_army(army: str, colour: bool) -> None:
+    name, queens = COLOUR_NAMES[colour], army.count("Q")
     if queens == 0:
         raise InputError(f"{name} has no queen")
     if queens > 1:
         raise InputError(f"{name} has {queens} queens; a side has exactly one")
-    if _pawns_needed(side) > 2:
+    if _pawns_needed(army) > 2:
         raise InputError(
-            f"{name}'s material {quoted(side)} is unreachable: a side starts with at most two "
+            f"{name}'s material {quoted(army)} is unreachable: a side starts with at most two "
             "pawns, two rooks and two minor pieces, and each piece beyond those costs a pawn"
         )
 
 
 class Material(NamedTuple):
-    """Each side's letters, in the order Q, R, B, N, P."""
+    """Each side's army: the letters of its pieces, in the order Q, R, B, N, P."""
 
     white: str
     black: str
@@ -61,8 +61,8 @@ class Material(NamedTuple):
     @classmethod
     def checked(cls, white: Iterable[str], black: Iterable[str]) -> "Material":
         material = cls(in_order(white), in_order(black))
-        _check_side(material.white, WHITE)
-        _check_side(material.black, BLACK)
+        _check_army(material.white, WHITE)
+        _check_army(material.black, BLACK)
         return material
 
     @property
@@ -89,7 +89,7 @@ class Material(NamedTuple):
             for shared in range(white_pawns + 1)
         )
         orders_of_like_pieces = prod(
-            factorial(count) for side in self for count in Counter(side.replace("P", "")).values()
+            factorial(count) for army in self for count in Counter(army.replace("P", "")).values()
         )
         other_arrangements = perm(16 - self.pawns, self.pieces - self.pawns)
         return pawn_arrangements * other_arrangements // orders_of_like_pieces
@@ -101,7 +101,7 @@ class Material(NamedTuple):
 
 @cache
 def _table_of(material: Material) -> Material:
-    return Material(*sorted(material, key=side_order))
+    return Material(*sorted(material, key=army_order))
 
 
 def unshuffled_board(material: Material) -> bytes:
@@ -110,7 +110,7 @@ def unshuffled_board(material: Material) -> bytes:
     return bytes(PIECE_BY_SYMBOL[symbol] for symbol in symbols).ljust(16, b"\0")
 
 
-def material_of(board: bytes | bytearray) -> Material:
+def material_of_board(board: bytes | bytearray) -> Material:
     """Return a board's material, or raise `InputError` if no game can reach it."""
     return _material_of_pieces(bytes(sorted(board)))
 
@@ -122,30 +122,30 @@ def _material_of_pieces(pieces: bytes) -> Material:
     return Material.checked(white, black)
 
 
-def reachable_sides() -> Iterator[str]:
+def reachable_armies() -> Iterator[str]:
     for size in range(MAX_PIECES // 2):
         for others in combinations_with_replacement(ORDER[1:], size):
-            side = "Q" + "".join(others)
-            if _pawns_needed(side) <= 2:
-                yield side
+            army = "Q" + "".join(others)
+            if _pawns_needed(army) <= 2:
+                yield army
 
 
 def tables_up_to(pieces: int) -> list[Material]:
     """List every table of up to that many pieces, smallest first."""
     if not 2 <= pieces <= MAX_PIECES:
         raise InputError(f"a game has 2 to {MAX_PIECES} pieces, not {pieces}")
-    sides = sorted(reachable_sides(), key=side_order)
+    armies = sorted(reachable_armies(), key=army_order)
     tables = [
         Material(white, black)
-        for number, white in enumerate(sides)
-        for black in sides[number:]
+        for number, white in enumerate(armies)
+        for black in armies[number:]
         if len(white) + len(black) <= pieces
     ]
     return sorted(tables, key=listing_order)
 
 
 def listing_order(material: Material) -> tuple[object, ...]:
-    return material.pieces, side_order(material.white), side_order(material.black)
+    return material.pieces, army_order(material.white), army_order(material.black)
 
 
 def parse_materials(text: str) -> list[Material]:
@@ -167,9 +167,9 @@ def _parse_name(name: str) -> Material:
     try:
         if re.fullmatch("[KQRBNPv]*", name) and "K" in name:
             raise InputError(NO_KINGS)
-        sides = re.fullmatch("([QRBNP]+)v([QRBNP]+)", name)
-        if not sides:
+        armies = re.fullmatch("([QRBNP]+)v([QRBNP]+)", name)
+        if not armies:
             raise InputError("write White's letters (Q, R, B, N, P), v, then Black's, as in QRvQN")
-        return Material.checked(*sides.groups())
+        return Material.checked(*armies.groups())
     except InputError as error:
         raise InputError(f"material {quoted(name)}: {error}") from None

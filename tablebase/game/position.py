@@ -29,7 +29,7 @@ from .board import (
     symbol_of,
 )
 from .fen import format_fen, parse_fen
-from .material import Material, material_of
+from .material import Material, material_of_board
 from .sides import Side, as_side
 
 _STRAIGHT = ((0, 1), (1, 0), (0, -1), (-1, 0))
@@ -151,7 +151,7 @@ class Position:
     @property
     def material(self) -> str:
         """The material's name, White first, such as `QPvQ`."""
-        return str(material_in(self))
+        return str(material_of_position(self))
 
     def mirror(self) -> "Position":
         """Exchange the colours and flip the ranks. The distance stays the same."""
@@ -259,7 +259,7 @@ class Position:
 def _check(board: bytes) -> None:
     if make_piece(PAWN, BLACK) in board[:4] or make_piece(PAWN, WHITE) in board[12:16]:
         raise InputError(next(filter(None, map(misplaced_pawn, board, range(16)))))
-    material_of(board)
+    material_of_board(board)
 
 
 # The rest is for use inside the package, which works on raw boards and on moves known to be legal.
@@ -276,9 +276,9 @@ def board_of(position: Position) -> bytes:
     return position._board
 
 
-def material_in(position: Position) -> Material:
+def material_of_position(position: Position) -> Material:
     try:
-        return material_of(position._board)
+        return material_of_board(position._board)
     except InputError:
         raise InputError(f"the game is over in {position.fen()}: a queen is captured") from None
 

@@ -15,8 +15,8 @@ PROBLEM_LIMITS = range(1, 7)  # the values of m
 def broken_constraint(problem: int, material: Material) -> str | None:
     """Say why the problem does not allow a game to start with this material, or return None."""
     most = {"pawns": 0 if problem == 1 else 2, "rooks": 2, "minor pieces": 2}
-    for colour, side in zip((WHITE, BLACK), material, strict=True):
-        counts = side.count("P"), side.count("R"), side.count("B") + side.count("N")
+    for colour, army in zip((WHITE, BLACK), material, strict=True):
+        counts = army.count("P"), army.count("R"), army.count("B") + army.count("N")
         for (kind, limit), count in zip(most.items(), counts, strict=True):
             if count > limit:
                 allowed = f"at most {limit}" if limit else "no"

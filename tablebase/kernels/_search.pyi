@@ -4,7 +4,7 @@ from typing import Any
 HAS_AVX2: bool
 MOST_PLIES: int
 NO_PLY: int
-FEWEST_STUCK: int
+FEWEST_PIECES_WITH_NO_MOVE: int
 
 class Search:
     check: Callable[[], bool] | None
@@ -15,7 +15,7 @@ class Search:
         size_bits: int,
         open_table: Callable[[bytes, bool], tuple[object, object, bool] | None],
         table_pieces: int,
-        stuck_loses: bool = True,
+        no_move_loses: bool = True,
     ) -> None: ...
     def helper(self) -> Search: ...
     def halt(self) -> None: ...

@@ -21,8 +21,8 @@ from ..game.board import (
     name_of,
 )
 from ..game.fen import NO_FULL_BOARD, count_fens
-from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of
-from ..game.position import Position, as_position, board_of, material_in
+from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of_board
+from ..game.position import Position, as_position, board_of, material_of_position
 from ..util.arguments import as_path, as_whole, wrong_argument
 from ..util.wording import counted, line_number, plain, quoted
 from .text import read_text, source_name
@@ -102,7 +102,7 @@ def _checked_game(game: object, number: int) -> tuple[bytes, int]:
         if not isinstance(game, tuple | list) or len(game) != 2:
             raise wrong_argument("a game", "a pair of a Position and its m", game)
         position = as_position(game[0])
-        material_in(position)  # refuses a finished game
+        material_of_position(position)  # refuses a finished game
         if position.turn != WHITE:
             raise InputError("White moves first in a game; position.mirror() exchanges the colours")
         return board_of(position), as_whole(game[1], "m", 1)
@@ -317,7 +317,7 @@ class _Parser:
         self._read_pieces(board, WHITE, white)
         self._read_pieces(board, BLACK, black)
         try:
-            self._games.materials.append(material_of(board))
+            self._games.materials.append(material_of_board(board))
         except InputError as error:
             raise self._error(first, str(error)) from None
         self._games.boards += board

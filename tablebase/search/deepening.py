@@ -9,8 +9,8 @@ from ..errors import InputError
 from ..game.board import PAWN, kind_of
 from ..game.distance import distance_in
 from ..game.line import move_keeping
-from ..game.material import material_of
-from ..game.position import Move, Position, board_of, material_in, takes_queen
+from ..game.material import material_of_board
+from ..game.position import Move, Position, board_of, material_of_position, takes_queen
 from ..kernels._search import MOST_PLIES, NO_PLY, Search
 from ..kernels.dispatch import kernels
 from ..store.tables import Tables
@@ -18,7 +18,9 @@ from ..system.limits import address_limit
 from ..system.machine import default_memory
 
 SHORT_PLIES = 6  # A search this deep takes microseconds, so no time limit applies to it.
-LINE_SECONDS = 10.0  # The least time for finding the moves of a known result, which is seldom used.
+LEAST_BEST_MOVE_SECONDS = (
+    10.0  # The least time for finding the moves of a known result, which is seldom used.
+)
 TRANSPOSITION_BITS = 24  # A transposition table holds up to 2**24 positions, in 256 MB.
 # The search asks two questions: does the side to move lose, and does it win? A loss ends on an even
 # ply and a win on an odd one, so a question's number is the parity of its plies.
@@ -44,7 +46,7 @@ def search_cache_bytes() -> int:
 
 def _open_table(tables: Tables, board: bytes, turn: bool) -> tuple[object, object, bool] | None:
     """Let the compiled search probe the table that holds this board, if it is built."""
-    material = material_of(board)
+    material = material_of_board(board)
     if not tables.has(material):
         return None
     values, swapped = tables.values(material, turn)
@@ -75,7 +77,7 @@ class Searcher:
     """One thread's search.
 
     A search deeper than `SHORT_PLIES` raises TimeoutError once its time limit has passed, or one of
-    `stops` is set. If `stuck_loses` is false, a side with no legal move draws.
+    `stops` is set. If `no_move_loses` is false, a side with no legal move draws.
     """
 
     def __init__(
@@ -83,7 +85,7 @@ class Searcher:
         tables: Tables,
         *stops: threading.Event | None,
         transposition_bits: int = TRANSPOSITION_BITS,
-        stuck_loses: bool = True,
+        no_move_loses: bool = True,
         helping: "Searcher | None" = None,
     ) -> None:
         if limit := address_limit():
@@ -97,7 +99,10 @@ class Searcher:
             helping.search.helper()
             if helping
             else Search(
-                transposition_bits, partial(_open_table, tables), tables.most_pieces, stuck_loses
+                transposition_bits,
+                partial(_open_table, tables),
+                tables.largest_table_pieces,
+                no_move_loses,
             )
         )
         self.search.check = self._time_limit.check
@@ -122,7 +127,7 @@ class Searcher:
 
     def is_near_tables(self, position: Position) -> bool:
         """Could one move lead into a table?"""
-        return material_in(position).pieces <= self.tables.most_pieces + 1
+        return material_of_position(position).pieces <= self.tables.largest_table_pieces + 1
 
     def best_move(self, position: Position, distance: int) -> Move | None:
         """Find a move that keeps a known win or loss at its distance. The choice is repeatable."""

@@ -70,13 +70,13 @@ def _stored_distributions(
 ) -> list[Distribution]:
     """Read a table's distributions, with White to move and then with Black to move."""
     summary = tables.summary(table)
-    sides = []
+    halves = []
     for counts, fen in zip(summary.histogram, summary.longest_wins, strict=True):
         by_distance = {distance_in(plies): n for plies, n in enumerate(counts) if n}
         if nontrivial:
             del by_distance[1]
-        sides.append(Distribution(dict(sorted(by_distance.items())), Position.from_fen(fen)))
-    return sides
+        halves.append(Distribution(dict(sorted(by_distance.items())), Position.from_fen(fen)))
+    return halves
 
 
 def _joined(distributions: Iterable[Distribution]) -> Distribution:

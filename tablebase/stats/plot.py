@@ -12,13 +12,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.typing import ColorType
 
 from ..game.distance import LOSSES, WINS
-from ..game.material import parse_material, side_order
+from ..game.material import army_order, parse_material
 from .estimate import Estimate
 from .report import ALL, Report
 
 _MOST_CURVES = 10  # More materials than this get a heat map.
 _MARKERS = "osD^vP<X>p"
-_INCHES_PER_SIDE = 0.115  # The room that a side's name takes along an axis of the heat map.
+_INCHES_PER_ARMY = 0.115  # The room that an army's name takes along an axis of the heat map.
 
 
 def save_plot(report: Report, path: Path, shares: bool) -> None:
@@ -117,9 +117,9 @@ def _draw_curve(
 def _heat_maps(report: Report) -> Figure:
     rows = {parse_material(name): row for name, row in report.rows.items()}
     whites, blacks = (
-        sorted(set(sides), key=side_order, reverse=True) for sides in zip(*rows, strict=True)
+        sorted(set(armies), key=army_order, reverse=True) for armies in zip(*rows, strict=True)
     )
-    width, height = (max(3.0, _INCHES_PER_SIDE * len(sides)) for sides in (blacks, whites))
+    width, height = (max(3.0, _INCHES_PER_ARMY * len(armies)) for armies in (blacks, whites))
     figure = Figure(figsize=(2 * width + 3.4, height + 1.6), layout="constrained")
     won, length = np.full((2, len(whites), len(blacks)), np.nan)
     estimated = []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..game.board import BLACK, COLOUR_NAMES, WHITE
-from ..game.material import Material, listing_order, reachable_sides
+from ..game.material import Material, listing_order, reachable_armies
 from . import MaterialStats
 from .estimate import Estimate, combined, exactly
 
@@ -56,7 +56,7 @@ def report_of(
         if group != ALL
     }
     subject = str(materials[0]) if len(materials) == 1 else f"{len(materials):,} materials"
-    if len(materials) == len(list(reachable_sides())) ** 2:
+    if len(materials) == len(list(reachable_armies())) ** 2:
         subject = "the whole game"
     total = combined(list(rows.values())) if len(rows) > 1 else None
     title = _title(f"{subject}, White to move", nontrivial)

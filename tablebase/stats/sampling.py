@@ -18,9 +18,10 @@ from ..game.problems import problem_tables, tables_chosen
 from ..search.deepening import Deepening
 from ..search.pool import SearchPool, settle
 from ..search.short import plies_within
+from ..system.machine import as_jobs
 from ..system.progress import progress_bar
 from ..tablebase import Tablebase, tables_of
-from ..util.arguments import as_jobs, as_seconds, as_whole, wrong_argument
+from ..util.arguments import as_seconds, as_whole, wrong_argument
 from ..util.ranges import ceil_div
 from . import MaterialStats
 from .counting import nontrivial_positions

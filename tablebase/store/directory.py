@@ -29,7 +29,7 @@ class ChunkRecord(NamedTuple):
     checksum: int  # of the values
 
 
-class SideContents(NamedTuple):
+class HalfContents(NamedTuple):
     """What the directory says about one side to move."""
 
     block_sizes: bytes  # two for each block, little-endian
@@ -37,7 +37,7 @@ class SideContents(NamedTuple):
     chunks: list[ChunkRecord]
 
 
-def encode_directory(table: Material, start: int, sides: list[SideContents], crc: int) -> bytes:
+def encode_directory(table: Material, start: int, halves: list[HalfContents], crc: int) -> bytes:
     """Return the bytes that follow `start` bytes of HDF5. `crc` is that of `chunk_checksums`."""
     data = bytearray()
 
@@ -45,17 +45,17 @@ def encode_directory(table: Material, start: int, sides: list[SideContents], crc
         for record in records:
             data.extend(record + _record_checksum(record, start + len(data)))
 
-    for side in sides:
-        add(_page_records(side))
-        add(_CHUNK.pack(*chunk) for chunk in side.chunks)
-    length, sizes = start + len(data) + _FOOTER_BYTES, [side.page_starts[-1] for side in sides]
+    for half in halves:
+        add(_page_records(half))
+        add(_CHUNK.pack(*chunk) for chunk in half.chunks)
+    length, sizes = start + len(data) + _FOOTER_BYTES, [half.page_starts[-1] for half in halves]
     add([_FOOTER.pack(_MAGIC, FORMAT_VERSION, str(table).encode(), length, start, *sizes, crc)])
     return bytes(data)
 
 
-def _page_records(side: SideContents) -> Iterator[bytes]:
-    for page, start in enumerate(side.page_starts[:-1]):
-        sizes = side.block_sizes[2 * PAGE * page : 2 * PAGE * (page + 1)]
+def _page_records(half: HalfContents) -> Iterator[bytes]:
+    for page, start in enumerate(half.page_starts[:-1]):
+        sizes = half.block_sizes[2 * PAGE * page : 2 * PAGE * (page + 1)]
         yield start.to_bytes(_START_BYTES, "little") + sizes
 
 
@@ -91,15 +91,15 @@ class Directory:
         pages = ceil_div(self._blocks, PAGE)
         self._page_bytes = 2 * self._blocks + pages * (_START_BYTES + _CRC_BYTES)
         white_bytes = self._page_bytes + ceil_div(white, CHUNK) * (_CHUNK.size + _CRC_BYTES)
-        self._side_starts: tuple[int, int] = start, start + white_bytes
+        self._half_starts: tuple[int, int] = start, start + white_bytes
 
     def page(self, read: Read, side: int, number: int) -> tuple[int, bytes]:
         """Return the offset of the page's first value, and the sizes of its blocks."""
         size = _START_BYTES + 2 * min(PAGE, self._blocks - PAGE * number)
-        record = _read_record(read, self._side_starts[side] + number * _PAGE_BYTES, size)
+        record = _read_record(read, self._half_starts[side] + number * _PAGE_BYTES, size)
         return int.from_bytes(record[:_START_BYTES], "little"), record[_START_BYTES:]
 
     def chunk(self, read: Read, side: int, number: int) -> tuple[int, int, int]:
         """Return the fields of a `ChunkRecord`."""
-        offset = self._side_starts[side] + self._page_bytes + number * (_CHUNK.size + _CRC_BYTES)
+        offset = self._half_starts[side] + self._page_bytes + number * (_CHUNK.size + _CRC_BYTES)
         return _CHUNK.unpack(_read_record(read, offset, _CHUNK.size))

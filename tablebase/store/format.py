@@ -7,7 +7,7 @@ from isal import isal_zlib
 from ..kernels.dispatch import kernels
 
 FORMAT_VERSION = 1
-SIDES = ("white", "black")  # the datasets of values, by side to move
+HALF_NAMES = ("white", "black")  # the datasets of values, by side to move
 BLOCK = kernels.BLOCK_PLACEMENTS
 PAGE = kernels.PAGE_BLOCKS
 CHUNK = kernels.CHUNK_BYTES

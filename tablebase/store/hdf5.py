@@ -19,13 +19,13 @@ from ..game.material import Material
 from ..kernels.encoding import index_of
 from ..system.headroom import require_headroom
 from ..util.ranges import ceil_div
-from .directory import ChunkRecord, SideContents, encode_directory
+from .directory import ChunkRecord, HalfContents, encode_directory
 from .format import (
     BLOCK,
     CHUNK,
     FORMAT_VERSION,
+    HALF_NAMES,
     PAGE,
-    SIDES,
     FaultError,
     Summary,
     checksum,
@@ -56,14 +56,14 @@ def derive_directory(descriptor: int, path: Path, table: Material, start: int) -
     with _opened(descriptor, path, table) as file:
         sizes_crc, checksums_crc = _attribute(file, "index_checksums", "u4", (2,)).tolist()
         sizes = _dataset(file, "block_sizes", "<u2", (2, blocks), sizes_crc)
-        white, black = (ceil_div(int(side.sum(dtype=np.uint64)), CHUNK) for side in sizes)
+        white, black = (ceil_div(int(half.sum(dtype=np.uint64)), CHUNK) for half in sizes)
         checksums = _dataset(file, "chunk_checksums", "<u4", (white + black,), checksums_crc)
         by_side = checksums[:white].tolist(), checksums[white:].tolist()
-        sides = [
-            side_contents(h5d.open(file, name.encode()), sizes[side], by_side[side])
-            for side, name in enumerate(SIDES)
+        halves = [
+            half_contents(h5d.open(file, name.encode()), sizes[side], by_side[side])
+            for side, name in enumerate(HALF_NAMES)
         ]
-    return encode_directory(table, start, sides, checksums_crc)
+    return encode_directory(table, start, halves, checksums_crc)
 
 
 def page_starts(block_sizes: NDArray[np.uint16]) -> list[int]:
@@ -72,9 +72,9 @@ def page_starts(block_sizes: NDArray[np.uint16]) -> list[int]:
     return [0, *ends[PAGE - 1 : -1 : PAGE].tolist(), *ends[-1:].tolist()]
 
 
-def side_contents(
+def half_contents(
     dataset: h5d.DatasetID, block_sizes: NDArray[np.uint16], checksums: list[int]
-) -> SideContents:
+) -> HalfContents:
     """A chunk that is absent or too large keeps size 0, and so fails its checksum when read."""
     chunks = [ChunkRecord(0, 0, crc) for crc in checksums]
 
@@ -84,7 +84,7 @@ def side_contents(
             chunks[number] = ChunkRecord(chunk.byte_offset, chunk.size, checksums[number])
 
     dataset.chunk_iter(note)
-    return SideContents(block_sizes.tobytes(), page_starts(block_sizes), chunks)
+    return HalfContents(block_sizes.tobytes(), page_starts(block_sizes), chunks)
 
 
 class _Source(io.FileIO):

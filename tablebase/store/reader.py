@@ -92,12 +92,12 @@ class TableFile:
 
         return self._with_file(lambda file, _: read_summary(file, self.path, self.table))
 
-    def sides(self, meter: kernels.Meter) -> list[kernels.SideValues]:
+    def halves(self, meter: kernels.Meter) -> list[kernels.TableHalf]:
         """Return the values for White and for Black to move. They load as they are used."""
         index, (white, black) = index_of(self.table), self._with_file(self._open).directory.sizes
         return [
-            kernels.SideValues(index, 0, index.placements, white, self, meter),
-            kernels.SideValues(index, 1, index.placements, black, self, meter),
+            kernels.TableHalf(index, 0, index.placements, white, self, meter),
+            kernels.TableHalf(index, 1, index.placements, black, self, meter),
         ]
 
     def read_page(self, side: int, number: int) -> tuple[int, bytes]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..folder import table_names
 from ..game.material import Material
-from ..game.position import Position, board_of, material_in
+from ..game.position import Position, board_of, material_of_position
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import stored_side
 from ..system.forks import fork_safe_lock
@@ -19,18 +19,18 @@ from .format import Summary
 from .reader import Stamp, TableFile
 
 if TYPE_CHECKING:
-    from .writer import WrittenSide
+    from .writer import WrittenHalf
 
 _PROBES_AT_ONCE = 1024  # Each may load a chunk, which stays in memory until all are done.
 
 
 class _OpenTable(NamedTuple):
     file: TableFile
-    sides: list[kernels.SideValues]
+    halves: list[kernels.TableHalf]
 
     @property
     def bytes_held(self) -> int:
-        return sum(side.bytes_held for side in self.sides)
+        return sum(half.bytes_held for half in self.halves)
 
 
 class Tables:
@@ -87,7 +87,7 @@ class Tables:
         return is_built
 
     @property
-    def most_pieces(self) -> int:
+    def largest_table_pieces(self) -> int:
         """The number of pieces in the largest table, or 0 if there is none."""
         if self._names is None:
             self.list_folder()
@@ -95,7 +95,7 @@ class Tables:
 
     def probe(self, position: Position) -> int:
         """Return the position's distance, or raise `MissingTableError`."""
-        material, board = material_in(position), board_of(position)
+        material, board = material_of_position(position), board_of(position)
         if kernels.wins_on_ply_one(board, position.turn):
             self._require(material)
             return 1
@@ -123,33 +123,33 @@ class Tables:
 
     def distance(self, position: Position) -> int | None:
         """Return the position's distance, or None if its table is not built."""
-        return self.probe(position) if self.has(material_in(position)) else None
+        return self.probe(position) if self.has(material_of_position(position)) else None
 
-    def values(self, material: Material, turn: bool) -> tuple[kernels.SideValues, bool]:
+    def values(self, material: Material, turn: bool) -> tuple[kernels.TableHalf, bool]:
         """Return the values for a material and side to move, and whether colours are swapped."""
         table = material.table()
         swapped = table != material
-        return self.sides(table)[stored_side(turn, swapped)], swapped
+        return self.halves(table)[stored_side(turn, swapped)], swapped
 
-    def sides(self, table: Material) -> list[kernels.SideValues]:
-        """Return a table's values for White and for Black to move."""
+    def halves(self, table: Material) -> list[kernels.TableHalf]:
+        """Return a table's two halves: its values for White and for Black to move."""
         with self._lock:
             opened = self._open.get(table)
             if opened and not opened.file.is_outdated:
                 self._open.move_to_end(table)
             else:
                 file = TableFile(self.folder, table)
-                opened = self._open[table] = _OpenTable(file, file.sides(self._meter))
+                opened = self._open[table] = _OpenTable(file, file.halves(self._meter))
         self._meter.check()
-        return opened.sides
+        return opened.halves
 
-    def add_built(self, table: Material, written: "list[WrittenSide]") -> None:
+    def add_built(self, table: Material, written: "list[WrittenHalf]") -> None:
         """Cache a table from its writer's memory, which is quicker than reading it back."""
-        sides = [side.values(self._meter) for side in written]
-        for side in sides:
-            side.load_chunks()
+        halves = [half.values(self._meter) for half in written]
+        for half in halves:
+            half.load_chunks()
         with self._lock:
-            self._open[table] = _OpenTable(TableFile(self.folder, table), sides)
+            self._open[table] = _OpenTable(TableFile(self.folder, table), halves)
         self._meter.check()
 
     def summary(self, table: Material) -> Summary:

@@ -18,8 +18,18 @@ from ..system.forks import fork_safe_lock
 from ..system.headroom import require_headroom, reserve
 from .atomic_file import AtomicFile
 from .directory import encode_directory
-from .format import BLOCK, CHUNK, FORMAT_VERSION, PAGE, SIDES, Summary, checksum, deflate, inflate
-from .hdf5 import hdf5_type, page_starts, side_contents
+from .format import (
+    BLOCK,
+    CHUNK,
+    FORMAT_VERSION,
+    HALF_NAMES,
+    PAGE,
+    Summary,
+    checksum,
+    deflate,
+    inflate,
+)
+from .hdf5 import half_contents, hdf5_type, page_starts
 
 _SMALL_PLACEMENTS = 2**16  # Such a file takes about a megabyte, and is assembled in memory.
 _ROOM_TO_CLOSE = 2 * 2**20
@@ -73,8 +83,8 @@ def compress(run: list[memoryview]) -> list[Chunk]:
     return list(map(Chunk, run, deflate(run), map(checksum, run)))
 
 
-class SideWriter:
-    """The values for one side to move."""
+class HalfWriter:
+    """Writes half of a table: the values for one side to move."""
 
     def __init__(self, file: h5f.FileID, name: str, atomic: AtomicFile) -> None:
         space = h5s.create_simple((0,), (h5s.UNLIMITED,))
@@ -134,18 +144,18 @@ class SideWriter:
         return chunk
 
 
-class WrittenSide:
+class WrittenHalf:
     """A snapshot of the values written so far, from which later levels read."""
 
-    def __init__(self, table: Material, side: int, writer: SideWriter) -> None:
+    def __init__(self, table: Material, side: int, writer: HalfWriter) -> None:
         self._index, self._side, self._writer = index_of(table), side, writer
         self._placements, self._block_sizes = writer.placements, writer.block_sizes()
         self._page_starts = page_starts(self._block_sizes)
         self._whole_chunks, self._tail = len(writer.checksums), writer.tail
 
-    def values(self, meter: kernels.Meter) -> kernels.SideValues:
+    def values(self, meter: kernels.Meter) -> kernels.TableHalf:
         size = self._page_starts[-1]
-        return kernels.SideValues(self._index, self._side, self._placements, size, self, meter)
+        return kernels.TableHalf(self._index, self._side, self._placements, size, self, meter)
 
     def read_page(self, side: int, number: int) -> tuple[int, bytes]:
         sizes = self._block_sizes[PAGE * number : PAGE * (number + 1)]
@@ -176,11 +186,11 @@ class TableWriter:
             # The file has to be closed also when memory has run out.
             self._room_to_close = cleanup.enter_context(reserve(_ROOM_TO_CLOSE))
             require_headroom()
-            self.sides: list[SideWriter] = []
+            self.halves: list[HalfWriter] = []
             with _HDF5_LOCK:
                 self._file = _create_file(self._atomic)
                 cleanup.callback(self._close_hdf5)
-                self.sides += [SideWriter(self._file, name, self._atomic) for name in SIDES]
+                self.halves += [HalfWriter(self._file, name, self._atomic) for name in HALF_NAMES]
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -189,22 +199,22 @@ class TableWriter:
 
     def _close_hdf5(self) -> None:
         self._room_to_close.close()
-        for handle in (*(side.dataset for side in self.sides), self._file):
+        for handle in (*(half.dataset for half in self.halves), self._file):
             if handle.valid:
                 handle.close()
 
     @property
     def is_in_memory(self) -> bool:
-        return all(len(side.checksums) <= _RECENT_CHUNKS for side in self.sides)
+        return all(len(half.checksums) <= _RECENT_CHUNKS for half in self.halves)
 
-    def written(self) -> list[WrittenSide]:
-        return [WrittenSide(self._material, *entry) for entry in enumerate(self.sides)]
+    def written(self) -> list[WrittenHalf]:
+        return [WrittenHalf(self._material, *entry) for entry in enumerate(self.halves)]
 
     def publish(self, summary: Summary) -> None:
-        for side in self.sides:
-            side.finish()
-        block_sizes = np.array([side.block_sizes() for side in self.sides], "<u2")
-        checksums = np.array([crc for side in self.sides for crc in side.checksums], "<u4")
+        for half in self.halves:
+            half.finish()
+        block_sizes = np.array([half.block_sizes() for half in self.halves], "<u2")
+        checksums = np.array([crc for half in self.halves for crc in half.checksums], "<u4")
         # The strings have fixed lengths, since HDF5's checksums do not cover any others.
         attributes = {
             "queen_tablebase_format": np.array(FORMAT_VERSION, "<i4"),
@@ -222,8 +232,8 @@ class TableWriter:
             for name, value in attributes.items():
                 _write_attribute(self._file, name, value)
             contents = [
-                side_contents(side.dataset, sizes, side.checksums)
-                for side, sizes in zip(self.sides, block_sizes, strict=True)
+                half_contents(half.dataset, sizes, half.checksums)
+                for half, sizes in zip(self.halves, block_sizes, strict=True)
             ]
             self._close_hdf5()
         target = self._atomic.target

@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from ..util.arguments import as_whole
 from .containers import cores_in_containers, spare_in_containers
 from .limits import address_limit, open_file_limit
 
@@ -15,6 +16,11 @@ def core_count() -> int:
     """Count the cores that this process may use, within any container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *cores_in_containers()])
+
+
+def as_jobs(jobs: object) -> int:
+    """Read a number of cores to use. None stands for all."""
+    return core_count() if jobs is None else as_whole(jobs, "jobs", 1)
 
 
 def spare_open_files() -> int:

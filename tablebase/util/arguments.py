@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any, SupportsIndex
 
 from ..errors import InputError
-from ..system.machine import core_count
 
 
 def wrong_argument(name: str, expected: str, value: object) -> InputError:
@@ -30,10 +29,6 @@ def as_whole(value: object, name: str, least: int | None = None) -> int:
             return number
     expected = "a whole number" if least is None else f"a whole number from {least} up"
     raise wrong_argument(name, expected, value)
-
-
-def as_jobs(jobs: object) -> int:
-    return core_count() if jobs is None else as_whole(jobs, "jobs", 1)
 
 
 def as_seconds(seconds: object) -> float:

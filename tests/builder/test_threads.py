@@ -14,7 +14,7 @@ from tablebase.game.dependencies import dependencies
 from tablebase.game.material import parse_material
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
-from tablebase.solver import batches
+from tablebase.solver import batches, passes
 from tablebase.store.tables import Tables
 
 pytestmark = [pytest.mark.kernels, pytest.mark.threads]
@@ -46,12 +46,12 @@ def all_but(copy_of):
 def as_if_huge(monkeypatch):
     """Each slice is a batch that threads share, reads one exit at a time, and keeps no chunk."""
     monkeypatch.setattr(batches, "_BATCH_PLACEMENTS", 0)
-    monkeypatch.setattr(forecast, "_PASS_BYTES", 0)
-    monkeypatch.setattr(forecast, "_induction_bytes", lambda table: 0)
+    monkeypatch.setattr(passes, "_PASS_BYTES", 0)
+    monkeypatch.setattr(passes, "induction_bytes", lambda table: 0)
     monkeypatch.setattr("tablebase.store.writer._RECENT_CHUNKS", 1)
     # Uncached, so that neither this test nor a later one gets the other's plans.
-    monkeypatch.setattr("tablebase.builder.table.passes", forecast.passes.__wrapped__)
-    monkeypatch.setattr(forecast, "passes", forecast.passes.__wrapped__)
+    monkeypatch.setattr("tablebase.builder.table.passes", passes.passes.__wrapped__)
+    monkeypatch.setattr(forecast, "passes", passes.passes.__wrapped__)
     forecast.cost_of.cache_clear()
     yield
     forecast.cost_of.cache_clear()

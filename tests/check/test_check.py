@@ -13,7 +13,7 @@ from tablebase_cli import check_command
 from tablebase import Position
 from tablebase.check.answer_key import AnswerKey
 from tablebase.check.reasons import reason
-from tablebase.game.position import material_in
+from tablebase.game.position import material_of_position
 from tablebase.game.problems import broken_constraint
 from tablebase.generate.files import game_files
 from tablebase.generate.games import Game, file_of
@@ -88,7 +88,7 @@ def test_a_file_is_balanced_and_varied():
     assert len({(game.m, game.is_yes()) for game in games}) == 12
     assert {len(game.pieces) for game in games} == set(range(2, 15))
     assert len({entry for game in games for entry in game.pieces}) == 10 * 16 - 8
-    assert not any(broken_constraint(2, material_in(game.position())) for game in games)
+    assert not any(broken_constraint(2, material_of_position(game.position())) for game in games)
 
 
 def test_part_one_has_no_pawns_and_query_reads_it(tb):

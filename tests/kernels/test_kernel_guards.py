@@ -25,7 +25,7 @@ BOARD = board_of(Position.from_fen("q3/3n/1P2/1QR1 w"))
 
 @pytest.fixture
 def own(six_pieces):
-    return TableFile(six_pieces, TABLE).sides(kernels.Meter())
+    return TableFile(six_pieces, TABLE).halves(kernels.Meter())
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def source(six_pieces):
 
 def read_everything(source, size=None):
     size = stored_size(source, 0) if size is None else size
-    values = kernels.SideValues(index_of(TABLE), 0, PLACEMENTS, size, source, kernels.Meter())
+    values = kernels.TableHalf(index_of(TABLE), 0, PLACEMENTS, size, source, kernels.Meter())
     return kernels.stored_positions(values, 0, PLACEMENTS, 0, 0)
 
 
@@ -86,7 +86,7 @@ def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
 def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
     with pytest.raises(ValueError, match="wrong side"):
         link_tables(TABLE, Tables(six_pieces, 0), own[::-1])
-    other = TableFile(six_pieces, parse_material("QRvQ")).sides(kernels.Meter())
+    other = TableFile(six_pieces, parse_material("QRvQ")).halves(kernels.Meter())
     with pytest.raises(ValueError, match="wrong material"):
         link_tables(TABLE, Tables(six_pieces, 0), other)
 

@@ -134,7 +134,7 @@ def solve_with_slow_children(folder, plies):
 
     table = parse_material("QRvQ")
     links = link_tables(
-        table, SlowChildren(folder, 0), TableFile(folder, table).sides(kernels.Meter())
+        table, SlowChildren(folder, 0), TableFile(folder, table).halves(kernels.Meter())
     )
     solver = kernels.Solver([links], 0, index_of(table).placements, kernels.Monitor())
     _, (_, _, histogram, _) = solver.solve()

@@ -117,7 +117,7 @@ def test_with_smaller_tables_draws_and_long_wins_get_their_values(tables, copy_o
 
 def test_side_with_no_legal_move_loses_unless_told_otherwise():
     stuck, trapping = map(Position.from_fen, ["QBq1/BRP1/1P2/4 w", "QB2/BRPq/1P2/4 b"])
-    ours, other = Search(10, no_table, 0), Search(10, no_table, 0, stuck_loses=False)
+    ours, other = Search(10, no_table, 0), Search(10, no_table, 0, no_move_loses=False)
     assert [ours.bound(*root(stuck), 8), ours.bound(*root(trapping), 3)] == [2, 3]
     assert other.bound(*root(stuck), 8) == NO_PLY
     assert not other.forced(*root(trapping), 3)

@@ -41,7 +41,7 @@ def count_calls(monkeypatch, name):
 def test_bound_holds_while_tables_are_only_opened(six_pieces):
     cache, opened = Tables(six_pieces, FEW_TABLES), 0
     for table in tables_up_to(5):
-        opened += sum(side.bytes_held for side in cache.sides(table))
+        opened += sum(side.bytes_held for side in cache.halves(table))
         assert 0 < held_by(cache) == cache.bytes_held <= FEW_TABLES
     assert opened > 3 * FEW_TABLES
 
@@ -49,21 +49,21 @@ def test_bound_holds_while_tables_are_only_opened(six_pieces):
 def test_bound_holds_when_chunks_load_after_the_last_call(six_pieces):
     cache = Tables(six_pieces, MEGABYTE // 5)
     table = parse_material("QRBvQRN")
-    white, _ = cache.sides(table)
-    assert cache.sides(table)[0] is white
+    white, _ = cache.halves(table)
+    assert cache.halves(table)[0] is white
     kernels.stored_planes(white, 0, index_of(table).placements)
     assert white.bytes_held > MEGABYTE // 5 >= held_by(cache)
-    assert cache.sides(table)[0] is not white
+    assert cache.halves(table)[0] is not white
 
 
 def test_table_used_longest_ago_is_dropped_first(six_pieces):
     cache = Tables(six_pieces, FEW_TABLES)
     used, forgotten, *others = tables_up_to(5)
-    kept, dropped = cache.sides(used), cache.sides(forgotten)
+    kept, dropped = cache.halves(used), cache.halves(forgotten)
     for table in others:
-        cache.sides(table)
-        assert cache.sides(used) is kept
-    assert cache.sides(forgotten) is not dropped
+        cache.halves(table)
+        assert cache.halves(used) is kept
+    assert cache.halves(forgotten) is not dropped
 
 
 def test_header_is_read_once_and_again_when_the_file_is_new(copy_of, six_pieces, monkeypatch):
@@ -88,7 +88,7 @@ def test_reading_a_new_files_header_forgets_the_old_values(copy_of, six_pieces):
 
 def test_reading_a_chunk_notices_a_new_file(tables, copy_of, six_pieces):
     cache = Tables(copy_of("QRvQN"), MEGABYTE)
-    cache.sides(QR_V_QN)
+    cache.halves(QR_V_QN)
     replace(cache.folder / "QRvQN.h5", six_pieces / "QRvQ.h5")
     with pytest.raises(DamagedTableError, match="it holds the table 'QRvQ'"):
         cache.probe(POSITION)

@@ -13,7 +13,7 @@ from cython.cimports.search_structs import (
     LINK_SLOTS,
     LOSS,
     NEVER,
-    STUCK_PIECES,
+    NO_MOVE_PIECES,
     WIN,
     Children,
     Context,
@@ -40,7 +40,7 @@ if not cython.compiled:
 
 MOST_PLIES = DEEPEST
 NO_PLY = NEVER
-FEWEST_STUCK = STUCK_PIECES
+FEWEST_PIECES_WITH_NO_MOVE = NO_MOVE_PIECES
 MOST_PROOF_NODES = declare(cython.int, 1 << 21)
 
 
@@ -71,7 +71,7 @@ class Search(SearchThread):
         size_bits: cython.int,
         open_table: Callable[[bytes, bool], tuple[object, object, bool] | None],
         table_pieces: cython.int,
-        stuck_loses: cython.bint = True,
+        no_move_loses: cython.bint = True,
         helping: object = None,
     ) -> None:
         if isinstance(helping, Search):
@@ -85,7 +85,7 @@ class Search(SearchThread):
         context.links = cast(pointer[TableLink], calloc(LINK_SLOTS, sizeof(TableLink)))
         if not context.links:
             raise MemoryError
-        context.table_pieces, context.stuck_loses = table_pieces, stuck_loses
+        context.table_pieces, context.no_move_loses = table_pieces, no_move_loses
         context.until_poll = NODES_PER_POLL
         context.owner = cast(cython.p_void, self)
 
@@ -98,8 +98,8 @@ class Search(SearchThread):
 
     def helper(self) -> object:
         """Make a search for another thread, which shares this one's transposition table."""
-        pieces, stuck_loses = self.context.table_pieces, self.context.stuck_loses
-        return Search(0, self.open_table, pieces, stuck_loses, self)  # type: ignore[call-arg]
+        pieces, no_move_loses = self.context.table_pieces, self.context.no_move_loses
+        return Search(0, self.open_table, pieces, no_move_loses, self)  # type: ignore[call-arg]
 
     def halt(self) -> None:
         """Make this search raise TimeoutError from now on. Any thread may call this."""
@@ -200,7 +200,7 @@ def short_distances(
     distances: uint8_t[::1] = result
     context = declare(Context)
     memset(address(context), 0, sizeof(Context))
-    context.stuck_loses = True
+    context.no_move_loses = True
     state = declare(State)
     plies: cython.int
     with nogil:

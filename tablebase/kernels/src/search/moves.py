@@ -81,7 +81,7 @@ def _destinations(state: State, origin: cython.int) -> Squares:
 @cfunc
 @nogil
 @exceptval(check=False)
-def is_stuck(state: State) -> cython.bint:
+def has_no_move(state: State) -> cython.bint:
     """Has the side to move no legal move at all?"""
     origins: Squares = state.own
     while origins and not _destinations(state, lowest_bit(origins)):

@@ -26,8 +26,8 @@ if not cython.compiled:
     from .moves import (
         after_move,
         count_safe_moves,
+        has_no_move,
         has_safe_move,
-        is_stuck,
         list_safe_moves,
         piece_on,
     )
@@ -109,7 +109,7 @@ def _known_bound(bounds: Bounds, plies: cython.int) -> cython.int:
 @nogil
 @exceptval(check=False)
 def _loses_at_once(context: pointer[Context], state: State) -> cython.bint:
-    return not has_safe_move(state) and (context.stuck_loses or not is_stuck(state))
+    return not has_safe_move(state) and (context.no_move_loses or not has_no_move(state))
 
 
 @cfunc

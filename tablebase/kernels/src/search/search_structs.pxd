@@ -5,7 +5,7 @@ from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 cdef enum:
     MOST_MOVES = 64  # seven pieces have at most 11 + 6 * 6
     NO_MOVE = 0
-    STUCK_PIECES = 6  # a side with fewer always has a legal move
+    NO_MOVE_PIECES = 6  # a side with fewer always has a legal move
     BUCKET = 4  # entries of the transposition table in one cache line
     BUSY_SLOTS = 1024
     LINK_SLOTS = 4096
@@ -97,7 +97,7 @@ cdef struct Context:
     TableLink *links
     int link_count
     int table_pieces  # positions of up to this many pieces may be in a table
-    bint stuck_loses  # whether a side with no legal move loses, or draws
+    bint no_move_loses  # whether a side with no legal move loses, or draws
     uint64_t nodes
     uint64_t added  # new entries that `tt.filled` does not count yet
     int until_poll

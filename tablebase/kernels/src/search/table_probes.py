@@ -14,7 +14,7 @@ from cython.cimports.search_structs import (
     LOSS,
     NEVER,
     NO_MOVE,
-    STUCK_PIECES,
+    NO_MOVE_PIECES,
     WIN,
     Context,
     Probe,
@@ -82,7 +82,7 @@ def probe_tables(context: pointer[Context], state: State) -> cython.int:
     own, other = size_of_set(state.own), size_of_set(state.other)
     if own + other > context.table_pieces:
         return NOT_IN_TABLES
-    if not context.stuck_loses and max(own, other) >= STUCK_PIECES:
+    if not context.no_move_loses and max(own, other) >= NO_MOVE_PIECES:
         return NOT_IN_TABLES
     charge_nodes(context, PROBE_EFFORT)
     board = declare(int8_t[16])

@@ -48,7 +48,7 @@ def _plane_at(
     if not slice.numbering.has_pawns:
         return locate_plane(slice, colour, address(cursor.placement), 0)
     plane: uint64_t = number - slice.first
-    return Location(plane if colour == BLACK else slice.sides[BLACK].infos[plane].opposite, 0, 0)
+    return Location(plane if colour == BLACK else slice.halves[BLACK].infos[plane].opposite, 0, 0)
 
 
 @cfunc
@@ -80,16 +80,16 @@ def _convert_placement(
     for colour in range(2):
         attacked[colour] = attacked_by(colour, placement, cursor.empty)
     for colour in range(2):
-        side = slice.sides[colour]
+        half = slice.halves[colour]
         size = slice.outputs[colour].plane_sizes[number - slice.batch_first]
-        if size and side.colour == colour:
+        if size and half.colour == colour:
             location = _plane_at(slice, colour, cursor, number)
-            prefetch(side.infos + location.number)
+            prefetch(half.infos + location.number)
             safe: Squares = cursor.empty & ~attacked[colour]
             defended = attacked[1 - colour]
             score_conversions(scores, slice.links, colour, placement, cursor.empty, safe, defended)
-            quiet = quiet_in(side.infos + location.number, colour)
-            values = values_of(side, location.number)
+            quiet = quiet_in(half.infos + location.number, colour)
+            values = values_of(half, location.number)
             if slice.is_later_pass:
                 merge_stored_scores(scores, values, colour, location.symmetry, quiet)
             store_scores(values, scores, colour, location.symmetry, quiet)
@@ -168,7 +168,7 @@ def collect_values(
     output: pointer[uint8_t],
 ) -> cython.void:
     """Copy the results to `output`, a block at a time so that its planes can be prefetched."""
-    side = slice.sides[colour]
+    half = slice.halves[colour]
     locations = declare(Location[64])
     values = declare(cython.p_uchar[64])
     cursor = declare(Cursor)
@@ -178,17 +178,17 @@ def collect_values(
         count -= planes
         for plane in range(planes):
             locations[plane] = _plane_at(slice, colour, address(cursor), first + plane)
-            prefetch(side.infos + locations[plane].number)
+            prefetch(half.infos + locations[plane].number)
             if not slice.numbering.has_pawns:
                 advance(slice.numbering, address(cursor))
         first += planes
         for plane in range(planes):
-            values[plane] = values_of(side, locations[plane].number)
+            values[plane] = values_of(half, locations[plane].number)
             prefetch(values[plane])
         for plane in range(planes):
-            info, symmetry = side.infos + locations[plane].number, locations[plane].symmetry
-            if symmetry or side.colour != colour:
-                _reorder_values(output, values[plane], info, side.colour, colour, symmetry)
+            info, symmetry = half.infos + locations[plane].number, locations[plane].symmetry
+            if symmetry or half.colour != colour:
+                _reorder_values(output, values[plane], info, half.colour, colour, symmetry)
             else:
                 memcpy(output, values[plane], info.size)
             output += info.size

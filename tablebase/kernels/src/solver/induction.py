@@ -42,7 +42,7 @@ from cython.cimports.solver_structs import (
 if not cython.compiled:
     from ..board.symmetry import image_of, inverse_of
     from .moves import UNBLOCKED, moves_of, row_number
-    from .numbering import place_column, rank_pieces
+    from .numbering import arrangement_of, place_column
     from .sets import load_set, quiet_in, sets_from, store_set, toggle_in_set
 
 
@@ -141,18 +141,18 @@ def _unmove_in_duplicates(
     tile: pointer[Tile], plane: cython.size_t, decided: Plane, ply: cython.int
 ) -> cython.void:
     """Un-move from each other plane of the row that is a mirror image of this one."""
-    side = tile.side
+    half = tile.half
     number = row_number(tile, plane)
     row = tile.rows + number
-    first: uint32_t = number * side.columns
+    first: uint32_t = number * half.columns
     placement = declare(Placement)
-    place_column(address(placement), side, row, plane - first)
+    place_column(address(placement), half, row, plane - first)
     duplicates = declare(uint32_t[8])
     duplicates[0] = plane
     for symmetry in range(1, 8):
         duplicate: uint32_t = plane
         if row.symmetries >> symmetry & 1:
-            duplicate = first + rank_pieces(address(placement), side.colour, symmetry, row.free)
+            duplicate = first + arrangement_of(address(placement), half.colour, symmetry, row.free)
         duplicates[symmetry] = duplicate
         is_new: cython.bint = True
         for earlier in range(symmetry):
@@ -271,11 +271,11 @@ def _add_to_frontier(
     opponent: pointer[Player], info: pointer[PlaneInfo], colour: cython.int, decided: Plane
 ) -> cython.void:
     """Hand `decided` to the opposite plane, which may be mirrored or have its colours swapped."""
-    seen_as: cython.int = 1 - opponent.side.colour
+    seen_as: cython.int = 1 - opponent.half.colour
     image = declare(PlaneInfo)
     image.empty = image_of(info.symmetry, info.empty)
     image.safe[seen_as] = image_of(info.symmetry, info.safe[colour])
-    if opponent.side.row_by_rank:
+    if opponent.half.row_by_arrangement:
         decided = before_symmetry(decided, inverse_of(info.symmetry))
     if seen_as != colour:
         decided = swap_queens(decided)
@@ -308,22 +308,22 @@ def _record(
 @nogil
 @exceptval(check=False)
 def _tile_of(slice: pointer[Slice], scratch: pointer[Scratch], number: uint64_t) -> Tile:
-    player, side = slice.players + (slice.ply & 1), slice.side
-    first: uint64_t = number * side.tile_planes
+    player, half = slice.players + (slice.ply & 1), slice.half
+    first: uint64_t = number * half.tile_planes
     one: uint64_t = 1
     return Tile(
-        side=side,
-        colour=side.colour,
-        planes=min(side.tile_planes, side.planes - first),
-        column_reciprocal=(one << 40) // side.columns + 1,
-        move_lists=side.move_lists + first * side.list_size,
-        list_size=side.list_size,
-        unblocked=address(UNBLOCKED[side.colour][0]),
-        rows=side.rows + first // side.columns,
-        infos=side.infos + first,
-        values=side.values + side.tile_starts[number],
+        half=half,
+        colour=half.colour,
+        planes=min(half.tile_planes, half.planes - first),
+        column_reciprocal=(one << 40) // half.columns + 1,
+        move_lists=half.move_lists + first * half.list_size,
+        list_size=half.list_size,
+        unblocked=address(UNBLOCKED[half.colour][0]),
+        rows=half.rows + first // half.columns,
+        infos=half.infos + first,
+        values=half.values + half.tile_starts[number],
         own=Player(
-            side,
+            half,
             sets_from(player.eligible, first),
             sets_from(player.frontier, first),
             player.has_frontier + first,

@@ -8,7 +8,6 @@ from cython import address, cast, cclass, cfunc, exceptval, final, nogil, pointe
 from cython.cimports.bits import BLACK, WHITE, add_atomically, ceil_div
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.string import memcmp
-from cython.cimports.planes import Plane
 from cython.cimports.solver_structs import (
     COLLECT,
     CONVERT,
@@ -17,14 +16,21 @@ from cython.cimports.solver_structs import (
     TILE,
     Scratch,
     Slice,
-    SliceSide,
+    SliceHalf,
 )
 from cython.cimports.structs import MOST_QUIET
 
 if not cython.compiled:
     from ..table.links import TableLinks
     from ..table.listing import board_at
-    from .buffers import Worker, allocate_numbering, allocate_players, allocate_side, new_buffer
+    from .buffers import (
+        Worker,
+        allocate_half,
+        allocate_numbering,
+        allocate_players,
+        new_buffer,
+        set_width,
+    )
     from .histogram import first_with_distance, total_of
     from .moves import link_columns
     from .numbering import choose_rows, colours_solved
@@ -62,7 +68,7 @@ class Solver:
     """
 
     slice: Slice
-    sides: SliceSide[2]
+    halves: SliceHalf[2]
     count: uint64_t
     totals: uint64_t[2]  # the number of quiet positions, by side to move
     links: TableLinks
@@ -104,10 +110,12 @@ class Solver:
         slice.progress, slice.batch_first = address(monitor.progress), first
         if share is not None:
             slice.solver, slice.share_step = cast(cython.p_void, self), _share_step
-        sides_differ = memcmp(numbering.counts, numbering.counts + 4, 4 * sizeof(cython.int))
-        self.sides[BLACK].colour = BLACK
-        slice.sides[WHITE] = self.sides
-        slice.sides[BLACK] = self.sides + (BLACK if sides_differ or numbering.has_pawns else WHITE)
+        armies_differ = memcmp(numbering.counts, numbering.counts + 4, 4 * sizeof(cython.int))
+        self.halves[BLACK].colour = BLACK
+        slice.halves[WHITE] = self.halves
+        slice.halves[BLACK] = self.halves + (
+            BLACK if armies_differ or numbering.has_pawns else WHITE
+        )
 
     def work(self) -> None:
         """Take tasks of the current step until none is left."""
@@ -134,7 +142,7 @@ class Solver:
     def _solve(self) -> list[tuple[object, object, object, bytes]]:
         slice = address(self.slice)
         for colour in range(colours_solved(slice)):
-            allocate_numbering(slice.sides[colour], slice.numbering, self.buffers)
+            allocate_numbering(slice.halves[colour], slice.numbering, self.buffers)
         worker = self._new_worker()
         scratch = address(worker.scratch)
         sizes = self._measure(scratch)
@@ -164,7 +172,7 @@ class Solver:
 
     @cfunc
     def _new_worker(self) -> Worker:
-        return Worker(max(self.sides[WHITE].tile_planes, self.sides[BLACK].tile_planes))
+        return Worker(max(self.halves[WHITE].tile_planes, self.halves[BLACK].tile_planes))
 
     @cfunc
     def _measure(self, scratch: pointer[Scratch]) -> list[object]:
@@ -177,8 +185,8 @@ class Solver:
         slice.first, slice.size = slice.batch_first, self.count
         with nogil:
             for colour in range(colours_solved(slice)):
-                choose_rows(slice.sides[colour], slice.numbering)
-                link_columns(slice.sides[colour], slice.numbering)
+                choose_rows(slice.halves[colour], slice.numbering)
+                link_columns(slice.halves[colour], slice.numbering)
             run_step(slice, scratch, MEASURE)
             for colour in range(2):
                 self.totals[colour] = total_of(slice.outputs[colour].plane_sizes, self.count)
@@ -194,13 +202,12 @@ class Solver:
             output.values = cast(pointer[uint8_t], new_buffer(values, total))
             segments = ceil_div(at_once, SEGMENT)
             output.segment_starts = cast(pointer[uint64_t], new_buffer(self.buffers, 8 * segments))
-            if slice.sides[colour].colour == colour:
+            if slice.halves[colour].colour == colour:
                 most: uint64_t = min(total, at_once * MOST_QUIET)
                 slices = at_once // slice.numbering.per_slice
-                allocate_side(slice.sides[colour], slices, most, self.pack, self.buffers)
-        fullest = max([side.max() for side in sizes]) if self.pack else 256
-        width = 4 if fullest <= 32 else 8 if fullest < 64 else sizeof(Plane)
-        allocate_players(slice, width, self.induction_buffers)
+                allocate_half(slice.halves[colour], slices, most, self.pack, self.buffers)
+        fullest = max([half.max() for half in sizes]) if self.pack else MOST_QUIET
+        allocate_players(slice, set_width(fullest, self.pack), self.induction_buffers)
         return values
 
     @cfunc

@@ -9,12 +9,12 @@ from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
 from cython.cimports.bits import ALL_SQUARES, PAWN, Placement, Squares, bit_count, lowest_bit
 from cython.cimports.libc.stdint import uint32_t, uint64_t
 from cython.cimports.planes import PlanePairs, queen_on
-from cython.cimports.solver_structs import MovesByOrigin, MovesByPiece, Row, SliceSide, Tile
+from cython.cimports.solver_structs import MovesByOrigin, MovesByPiece, Row, SliceHalf, Tile
 from cython.cimports.structs import Numbering
 
 if not cython.compiled:
     from ..board.geometry import BETWEEN, REACH, only
-    from .numbering import count_arrangements, place_ranked, rank_pieces
+    from .numbering import arrangement_of, count_arrangements, place_arrangement
 
 PIECE_MOVES = declare(MovesByOrigin)
 UNBLOCKED = declare(PlanePairs)  # by side and path: the positions where its queen is off the path
@@ -33,28 +33,28 @@ def count_lifted(counts: pointer[cython.int], kind: cython.int, free: cython.int
 @cfunc
 @nogil
 @exceptval(check=False)
-def link_columns(side: pointer[SliceSide], numbering: pointer[Numbering]) -> cython.void:
+def link_columns(half: pointer[SliceHalf], numbering: pointer[Numbering]) -> cython.void:
     """Fill in `destinations`: the column that results from putting a lifted piece on each place."""
-    counts = numbering.counts + 4 * side.colour
-    free: cython.int = 16 + side.pieces
+    counts = numbering.counts + 4 * half.colour
+    free: cython.int = 16 + half.pieces
     for piece in range(8):
         free -= numbering.counts[piece]
     first = declare(uint32_t[3], [0, 0, 0])  # by kind: the number of its first lifted arrangement
     for kind in range(1, PAWN):
         first[kind] = first[kind - 1] + count_lifted(counts, kind - 1, free)
     placement = declare(Placement)
-    entry: pointer[uint32_t] = side.column_pieces
-    for column in range(side.columns):
-        place_ranked(address(placement), 0, counts, column, only(free) - 1)
+    entry: pointer[uint32_t] = half.column_pieces
+    for column in range(half.columns):
+        place_arrangement(address(placement), 0, counts, column, only(free) - 1)
         for kind in range(PAWN):
             places: Squares = placement.squares[kind]
             while places:
                 place = lowest_bit(places)
                 places &= places - 1
                 placement.squares[kind] ^= only(place)
-                lifted = first[kind] + rank_pieces(address(placement), 0, 0, only(free) - 1)
+                lifted = first[kind] + arrangement_of(address(placement), 0, 0, only(free) - 1)
                 placement.squares[kind] ^= only(place)
-                side.destinations[lifted * free + place] = column
+                half.destinations[lifted * free + place] = column
                 entry[0] = 16 * lifted * free + place
                 entry += 1
 
@@ -71,7 +71,7 @@ def row_number(tile: pointer[Tile], plane: uint32_t) -> uint32_t:
 @nogil
 @exceptval(check=False)
 def list_moves(
-    side: pointer[SliceSide],
+    half: pointer[SliceHalf],
     row: pointer[Row],
     first: uint32_t,
     column: uint32_t,
@@ -82,12 +82,12 @@ def list_moves(
     destinations = declare(cython.p_uint[6])
     piece_moves = declare(MovesByPiece)
     occupied: cython.size_t = ALL_SQUARES ^ empty
-    entries = side.column_pieces + column * side.pieces
+    entries = half.column_pieces + column * half.pieces
     left: uint64_t = 0  # eight bits for each piece, so that one loop lists the moves of all
-    for piece in range(side.pieces):
+    for piece in range(half.pieces):
         origin: cython.size_t = row.square_at >> 4 * (entries[piece] & 15) & 15
-        options = PIECE_MOVES[side.kinds[piece]] + origin
-        destinations[piece] = side.destinations + (entries[piece] >> 4)
+        options = PIECE_MOVES[half.kinds[piece]] + origin
+        destinations[piece] = half.destinations + (entries[piece] >> 4)
         piece_moves[piece] = options.moves
         allowed: uint64_t = options.allowed[0][occupied & 255] & options.allowed[1][occupied >> 8]
         left |= allowed << 8 * piece
@@ -111,8 +111,8 @@ def moves_of(tile: pointer[Tile], plane: cython.size_t, room: cython.p_uint) -> 
     if tile.move_lists:
         return tile.move_lists + plane * tile.list_size
     number = row_number(tile, plane)
-    first: uint32_t = number * tile.side.columns
-    list_moves(tile.side, tile.rows + number, first, plane - first, tile.infos[plane].empty, room)
+    first: uint32_t = number * tile.half.columns
+    list_moves(tile.half, tile.rows + number, first, plane - first, tile.infos[plane].empty, room)
     return room
 
 

@@ -16,7 +16,7 @@ if not cython.compiled:
 def solve_slice(slice: pointer[Slice], scratch: pointer[Scratch]) -> cython.int:
     # 1. Find the quiet positions of each plane (plane_info.py).
     for colour in range(colours_solved(slice)):
-        slice.side = slice.sides[colour]
+        slice.half = slice.halves[colour]
         run_step(slice, scratch, DESCRIBE)
 
     # 2. Look up the best capture, promotion or pawn step of each position (conversions.py).
@@ -25,15 +25,15 @@ def solve_slice(slice: pointer[Slice], scratch: pointer[Scratch]) -> cython.int:
     # 3. Work back from the shortest distances to the longest (induction.py). One colour's wins
     # and the other's losses depend only on each other, so each colour takes a turn as the attacker.
     for attacker in range(colours_solved(slice)):
-        slice.players[0].side = slice.sides[1 - attacker]  # loses on even plies
-        slice.players[1].side = slice.sides[attacker]  # wins on odd plies
+        slice.players[0].half = slice.halves[1 - attacker]  # loses on even plies
+        slice.players[1].half = slice.halves[attacker]  # wins on odd plies
         slice.ply, scratch.last_ply = 2, 3
         while slice.ply <= scratch.last_ply:
             if slice.ply > LONGEST + 1:
                 raise OverflowError("a win takes more than 254 plies")
             # Un-move from the positions that the previous ply decided. A predecessor wins if one
             # move leads to a loss, and loses if all lead to wins. Work left over raises `last_ply`.
-            slice.side = slice.players[slice.ply & 1].side
+            slice.half = slice.players[slice.ply & 1].half
             run_step(slice, scratch, DECIDE)
             slice.ply += 1
 

@@ -6,7 +6,7 @@ from planes cimport Plane
 from structs cimport Links, Numbering
 
 cdef enum:
-    MOST_PIECES = 6  # rooks, bishops and knights of one side
+    MAX_ROOKS_AND_MINORS = 6  # rooks, bishops and knights of one side
     MOST_PIECE_MOVES = 36
     PREFETCH = 8  # how many planes ahead a loop prefetches
     TILE = 2048  # planes in a tile, rounded down to whole rows but at least one row
@@ -35,16 +35,16 @@ cdef struct PlaneInfo:
     uint8_t symmetry  # turns this placement into the mirror image that `opposite` stands for
 
 # The planes of a slice that have one side to move.
-cdef struct SliceSide:
+cdef struct SliceHalf:
     int colour
     int pieces  # its rooks, bishops and knights
-    int kinds[MOST_PIECES]
+    int kinds[MAX_ROOKS_AND_MINORS]
     uint32_t columns
     uint32_t *column_pieces  # by column and piece: 16 * its offset in `destinations` + its place
     uint32_t *destinations  # by such an offset + a place: the column with the piece moved there
     uint32_t rows_per_slice
-    uint32_t *row_by_rank  # 256 * the row + a bit for each symmetry that leads to it
-    uint32_t *rank_by_row  # both are NULL with pawns, where rank and row are the same
+    uint32_t *row_by_arrangement  # 256 * the row + a bit for each symmetry that leads to it
+    uint32_t *arrangement_by_row  # both are NULL with pawns, where arrangement and row are the same
     uint64_t tile_planes
     uint64_t planes
     uint32_t *move_lists  # one for each plane, or NULL if moves are generated when needed
@@ -62,7 +62,7 @@ cdef struct Sets:
 
 # What the induction keeps for each plane of the attacker, or of the defender.
 cdef struct Player:
-    SliceSide *side
+    SliceHalf *half
     Sets eligible  # undecided positions; for the defender, only those whose conversions all lose
     Sets frontier  # the opponent's positions that were decided on the previous ply
     uint8_t *has_frontier
@@ -96,13 +96,13 @@ cdef struct Slice:
     uint64_t batch_first  # the first placement of the outputs
     uint64_t first  # the first placement of the slice
     uint64_t size  # in placements
-    SliceSide *sides[2]  # the same twice if the material is its own colour swap
+    SliceHalf *halves[2]  # the same twice if the material is its own colour swap
     Player players[2]
     Sets not_won  # by plane of the defender: the attacker's positions that are not won yet
     Output outputs[2]
     # The current step, whose tasks the threads share.
     Step step
-    SliceSide *side
+    SliceHalf *half
     int ply
     uint64_t tasks
     uint64_t next_task
@@ -111,7 +111,7 @@ cdef struct Slice:
 
 # All that one ply needs of one tile. Its arrays start at the tile's first plane.
 cdef struct Tile:
-    SliceSide *side
+    SliceHalf *half
     int colour
     uint32_t planes
     uint64_t column_reciprocal  # 2**40 / columns, to divide by multiplying
@@ -137,6 +137,6 @@ cdef struct PieceMoves:
     uint8_t allowed[2][256]  # by half of the board and its occupancy: a bit for each move
 
 ctypedef PieceMoves MovesByOrigin[3][16]  # kind, origin
-ctypedef PieceMove *MovesByPiece[MOST_PIECES]
+ctypedef PieceMove *MovesByPiece[MAX_ROOKS_AND_MINORS]
 ctypedef uint32_t MoveList[1 + MOST_PIECE_MOVES]
 ctypedef uint16_t Binomials[17][5]

@@ -32,15 +32,15 @@ MOST_TASKS = declare(uint64_t, 256)
 @exceptval(-1)
 def run_step(slice: pointer[Slice], scratch: pointer[Scratch], step: Step) -> cython.int:
     """Run all the tasks of a step, on several threads if the slice is shared."""
-    side = slice.side
+    half = slice.half
     if step == DESCRIBE:
         slices: uint64_t = slice.size // slice.numbering.per_slice
-        side.planes, side.values_used = slices * side.rows_per_slice * side.columns, 0
+        half.planes, half.values_used = slices * half.rows_per_slice * half.columns, 0
     elif step == COLLECT:
         plan_outputs(slice)
     slice.step, slice.next_task = step, 0
     if step in (DESCRIBE, DECIDE):
-        slice.tasks = min(MOST_TASKS, ceil_div(side.planes, side.tile_planes))
+        slice.tasks = min(MOST_TASKS, ceil_div(half.planes, half.tile_planes))
     else:
         slice.tasks = ceil_div(slice.size, SEGMENT)
     return slice.share_step(slice.solver, scratch) if slice.solver else take_tasks(slice, scratch)
@@ -64,13 +64,13 @@ def take_tasks(slice: pointer[Slice], scratch: pointer[Scratch]) -> cython.int:
 @nogil
 @exceptval(-1)
 def _do_tiles(slice: pointer[Slice], scratch: pointer[Scratch], task: uint64_t) -> cython.int:
-    tiles = ceil_div(slice.side.planes, slice.side.tile_planes)
+    tiles = ceil_div(slice.half.planes, slice.half.tile_planes)
     work: cython.double = ply_share(slice) * slice.size / tiles if slice.step == DECIDE else 0
     for tile in range(tiles * task // slice.tasks, tiles * (task + 1) // slice.tasks):
         if slice.step == DECIDE:
             decide_tile(slice, scratch, tile)
         else:
-            describe_tile(slice, slice.side, tile)
+            describe_tile(slice, slice.half, tile)
         report_progress(slice, work)
     return 0
 

@@ -3,7 +3,7 @@
 import cython
 from cython import cast, cclass, cfunc, declare, exceptval, final, nogil, pointer, sizeof
 from cython.cimports.bits import Squares, bit_count
-from cython.cimports.grids import SquaresByRank
+from cython.cimports.grids import SquaresByIndex
 from cython.cimports.libc.stdint import uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 
@@ -11,8 +11,8 @@ if not cython.compiled:
     from ..board.symmetry import image_of, inverse_of
 
 MOST_ALIKE = declare(cython.int, 4)
-COLEX_RANK = declare(uint16_t[1 << 16])  # a set's place among the sets of the same size
-COLEX_SET = declare(SquaresByRank)
+COLEX_INDEX = declare(uint16_t[1 << 16])  # a set's place among the sets of the same size
+COLEX_SET = declare(SquaresByIndex)
 SET_COUNT = declare(cython.int[5])  # by the size of the sets
 
 
@@ -29,7 +29,7 @@ def allocate(count: cython.size_t, size: cython.size_t) -> cython.p_void:
 @exceptval(check=False)
 def anchor_key(first: Squares, second: Squares) -> uint32_t:
     """Number an anchor of two groups of pawns, or of one group that is given twice."""
-    return COLEX_RANK[first] + (0 if first == second else 120 * COLEX_RANK[second])
+    return COLEX_INDEX[first] + (0 if first == second else 120 * COLEX_INDEX[second])
 
 
 @cfunc
@@ -125,7 +125,7 @@ def _derive_colex() -> cython.void:
     for squares in range(1 << 16):
         size = bit_count(squares)
         if size <= MOST_ALIKE:
-            COLEX_RANK[squares] = SET_COUNT[size]
+            COLEX_INDEX[squares] = SET_COUNT[size]
             COLEX_SET[size][SET_COUNT[size]] = squares
             SET_COUNT[size] += 1
 

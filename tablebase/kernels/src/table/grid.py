@@ -13,7 +13,7 @@ if not cython.compiled:
     from ..board.symmetry import SQUARE_ORIGIN
     from .index import locate
     from .lookup import read_position, squares_in
-    from .values import SideValues, read_plane
+    from .values import TableHalf, read_plane
 
 # By the stored colour whose queen gives the row, the symmetry, and the bit of the stored plane.
 GRID_CELL = declare(QueensBySymmetry)
@@ -44,7 +44,7 @@ def read_grid(
     return 0
 
 
-def grid_of(values: SideValues, swapped: cython.bint, board: bytes, row_side: bool) -> bytes:
+def grid_of(values: TableHalf, swapped: cython.bint, board: bytes, row_side: bool) -> bytes:
     """Return the grid of the board's placement, so that a test can compare it with probes."""
     link = Link(address(values.reader), swapped)
     placement = declare(Placement)

@@ -2,7 +2,7 @@
 
     number = (((anchor * ways_1 + digit_1) * ways_2 + digit_2) ...
 
-Each digit is the colexicographic rank of one group of like pieces among the squares still free.
+Each digit is the colexicographic index of one group of like pieces among the squares still free.
 """
 
 from functools import cache
@@ -25,7 +25,7 @@ from cython.cimports.structs import MIRROR_RANKS, Cursor, Location, Numbering
 
 if not cython.compiled:
     from ..board.symmetry import after_mirror, image_of
-    from .anchors import COLEX_RANK, COLEX_SET, MOST_ALIKE, Anchors, anchor_key
+    from .anchors import COLEX_INDEX, COLEX_SET, MOST_ALIKE, Anchors, anchor_key
 
 shared_anchors = cache(Anchors)
 
@@ -60,7 +60,7 @@ def locate_image(
     )
     for group in range(numbering.groups):
         squares = image_of(symmetry, placement.squares[numbering.group_piece[group] ^ 4 * swapped])
-        number = number * numbering.group_ways[group] + COLEX_RANK[squeeze(squares, empty)]
+        number = number * numbering.group_ways[group] + COLEX_INDEX[squeeze(squares, empty)]
         empty ^= squares
     return Location(number, symmetry, empty)
 

@@ -8,7 +8,7 @@ from cython.cimports.structs import NOTHING, Link, Links
 
 if not cython.compiled:
     from .index import Index
-    from .values import SideValues
+    from .values import TableHalf
 
 
 @final
@@ -22,11 +22,11 @@ class TableLinks:
 
     links: Links
     index: Index
-    in_use: list[SideValues]
+    in_use: list[TableHalf]
     is_whole: cython.bint
 
     def __cinit__(
-        self, index: Index, links: dict[tuple[int, int, int], tuple[SideValues, bool] | None]
+        self, index: Index, links: dict[tuple[int, int, int], tuple[TableHalf, bool] | None]
     ) -> None:
         self.index = index
         self.in_use, self.is_whole = [], True
@@ -51,7 +51,7 @@ class TableLinks:
 
     @cfunc
     def _link(
-        self, values: SideValues, swapped: cython.bint, side: cython.int, counts: list[int]
+        self, values: TableHalf, swapped: cython.bint, side: cython.int, counts: list[int]
     ) -> Link:
         if values is None or values.reader.side != side ^ swapped:
             raise ValueError("a link leads to the wrong side to move")

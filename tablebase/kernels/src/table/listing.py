@@ -13,7 +13,7 @@ if not cython.compiled:
     from ..board.quiet import possible_positions
     from .index import Index, advance, seek
     from .lookup import BOARD_QUEEN, signed_distance
-    from .values import SideValues, read_plane
+    from .values import TableHalf, read_plane
 
 
 @cfunc
@@ -42,12 +42,12 @@ def board_at(index: Index, number: uint64_t, queens: cython.int) -> bytes:
 
 
 @cfunc
-def _check_range(values: SideValues, first: uint64_t, count: uint64_t) -> cython.void:
+def _check_range(values: TableHalf, first: uint64_t, count: uint64_t) -> cython.void:
     if first >= values.reader.placements or count > values.reader.placements - first:
         raise IndexError("no such placements")
 
 
-def stored_planes(values: SideValues, first: uint64_t, count: uint64_t) -> tuple[object, object]:
+def stored_planes(values: TableHalf, first: uint64_t, count: uint64_t) -> tuple[object, object]:
     """Return the values of some placements and the size of each plane, as the solver gave them."""
     import numpy as np
 
@@ -71,7 +71,7 @@ def stored_planes(values: SideValues, first: uint64_t, count: uint64_t) -> tuple
 
 
 def stored_positions(
-    values: SideValues, first: uint64_t, count: uint64_t, least: cython.int, most: cython.int
+    values: TableHalf, first: uint64_t, count: uint64_t, least: cython.int, most: cython.int
 ) -> tuple[object, object]:
     """List the boards and distances of some placements, where least <= distance <= most."""
     import numpy as np

@@ -25,7 +25,7 @@ if not cython.compiled:
     from ..board.quiet import attacked_by
     from ..board.symmetry import SQUARE_IMAGE
     from .index import locate
-    from .values import SideValues, read_plane
+    from .values import TableHalf, read_plane
 
 BOARD_QUEEN = declare(cython.int, 5)  # on a board, pawn to queen are 1 to 5
 
@@ -153,7 +153,7 @@ def _check_rows(
             raise IndexError("no such row of 16 squares")
 
 
-def probe_board(values: SideValues, swapped: cython.bint, board: bytes) -> int:
+def probe_board(values: TableHalf, swapped: cython.bint, board: bytes) -> int:
     return signed_distance(stored_plies(Link(address(values.reader), swapped), squares_in(board)))
 
 
@@ -166,7 +166,7 @@ def _probe_reader(
     return stored_plies(Link(cast(pointer[Reader], reader), swapped), board)
 
 
-def probe_capsule(values: SideValues) -> object:
+def probe_capsule(values: TableHalf) -> object:
     """Let the compiled search probe these values. It must keep them alive while it does."""
     capsule = PyCapsule_New(address(values.reader), "tablebase.probe", cython.NULL)
     PyCapsule_SetContext(capsule, cast(cython.p_void, _probe_reader))
@@ -174,7 +174,7 @@ def probe_capsule(values: SideValues) -> object:
 
 
 def probe_boards(
-    values: SideValues,
+    values: TableHalf,
     swapped: cython.bint,
     boards: cython.const[int8_t][:, ::1],
     rows: cython.const[int64_t][::1],

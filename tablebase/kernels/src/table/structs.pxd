@@ -67,7 +67,7 @@ cdef struct Reader:
     void **chunks
     uint64_t bytes_held
     uint64_t *meter  # the bytes that all tables of its cache hold
-    void *owner  # the SideValues, which loads pages and chunks
+    void *owner  # the TableHalf, which loads pages and chunks
 
 cdef struct StoredPlane:
     Plane quiet

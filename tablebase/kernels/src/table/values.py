@@ -1,7 +1,7 @@
 """Read the stored planes of one table and side to move, loading only what is touched.
 
 A placement's number gives its page and its block, and those give the offset of its values in a
-chunk. Nothing that is loaded changes or is freed while its `SideValues` lives, so threads share it
+chunk. Nothing that is loaded changes or is freed while its `TableHalf` lives, so threads share it
 without locks.
 """
 
@@ -45,6 +45,7 @@ if not cython.compiled:
 BLOCK_PLACEMENTS = BLOCK
 PAGE_BLOCKS = PAGE
 CHUNK_BYTES = CHUNK
+INDEX_BYTES_PER_PLANE = (sizeof(Block) + 24.0) / BLOCK  # 24 are for its page and for malloc
 OBJECT_BYTES = declare(uint64_t, 1024)  # about what the Python objects of an open table take
 
 
@@ -59,7 +60,7 @@ def _account(reader: pointer[Reader], size: uint64_t) -> cython.void:
 @final
 @cclass
 class Meter:
-    """Adds up the bytes that some `SideValues` load, and calls `when_full()` above `limit`."""
+    """Adds up the bytes that some `TableHalf` load, and calls `when_full()` above `limit`."""
 
     total: uint64_t
     limit = declare(object, visibility="public")
@@ -82,7 +83,7 @@ class Meter:
 
 @final
 @cclass
-class SideValues:
+class TableHalf:
     """The `size` values of a table's first `placements` placements, with one side to move.
 
     `source.read_page(side, number)` gives the offset of a page's first value and its block sizes,
@@ -145,7 +146,7 @@ class SideValues:
 @with_gil
 @exceptval(-1)
 def _load_chunk(reader: pointer[Reader], number: uint64_t) -> cython.int:
-    values = cast(SideValues, reader.owner)
+    values = cast(TableHalf, reader.owner)
     data: bytes = values.source.read_chunk(reader.side, number)
     if data is None or len(data) < min(CHUNK, reader.size - number * CHUNK):
         raise values.source.damaged(f"chunk {number} is too short")
@@ -161,7 +162,7 @@ def _load_chunk(reader: pointer[Reader], number: uint64_t) -> cython.int:
 @exceptval(-1)
 def _load_page(reader: pointer[Reader], number: uint64_t) -> cython.int:
     """Add up a page's block sizes, which gives the offset of each block's values."""
-    source = cast(SideValues, reader.owner).source
+    source = cast(TableHalf, reader.owner).source
     start: uint64_t
     data: bytes
     start, data = source.read_page(reader.side, number)
@@ -184,7 +185,7 @@ def _load_page(reader: pointer[Reader], number: uint64_t) -> cython.int:
 @with_gil
 @exceptval(-1)
 def _reject_block(reader: pointer[Reader], block: uint64_t) -> cython.int:
-    raise cast(SideValues, reader.owner).source.damaged(f"block {block} has the wrong size")
+    raise cast(TableHalf, reader.owner).source.damaged(f"block {block} has the wrong size")
 
 
 @cfunc
