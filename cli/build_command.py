@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tablebase.folder import find_folder
+from tablebase.game.choice import Choice
 from tablebase.util.wording import counted, format_duration, format_size
 
 from .shared import (
@@ -57,7 +58,7 @@ def command(
     from tablebase.system.machine import core_count
 
     if dry_run:
-        plan, _ = plan_build(materials, pieces, problem, find_folder(tables), repair)
+        plan, _ = plan_build(Choice(materials, pieces, problem), find_folder(tables), repair)
         _print_plan(plan, jobs or core_count(), memory_limit(memory))
         return
     report = build(

@@ -10,7 +10,8 @@ import click
 from tablebase.errors import TablebaseError
 from tablebase.folder import build_command, built_tables, find_folder
 from tablebase.game.board import WHITE
-from tablebase.game.material import Material, parse_materials
+from tablebase.game.choice import Choice
+from tablebase.game.material import Material
 from tablebase.game.pgn import format_pgn
 from tablebase.game.position import Move, Position, board_of
 from tablebase.game.problems import broken_constraint
@@ -18,7 +19,7 @@ from tablebase.reading.game_file import MAX_GAMES, format_games
 from tablebase.util.wording import counted
 
 from .shared import (
-    chosen_materials,
+    built_materials,
     format_option,
     pieces_option,
     print_json,
@@ -114,19 +115,20 @@ def command(
         tb find QRRBNPPvQRRBNPP --dtq 5 --format games
     """
     from tablebase.find.finder import Finder
-    from tablebase.find.selection import Selection, select_materials
+    from tablebase.find.selection import Selection
     from tablebase.tablebase import Tablebase
 
     may_be_drawn = not (puzzle or strict or longest) and (dtq is None or 0 in dtq)
     if style == "games" and m is None and may_be_drawn:
         raise click.UsageError("a draw has no distance to serve as m; give --m, or --dtq without 0")
-    names, folder = " ".join(material), find_folder(tables)
-    materials, named = select_materials(names, pieces, problem), parse_materials(names)
-    for each in named:
+    choice, folder = Choice(material, pieces, problem), find_folder(tables)
+    materials = choice.starting_materials()
+    for each in choice.named:
         if problem and (reason := broken_constraint(problem, each)):
             click.echo(f"Note: {each} is left out: {reason}.", err=True)
-    if pieces or not named:
-        chosen_materials(folder, (), pieces, problem)  # its error says how to build what is missing
+    if pieces or not choice.named:
+        # Its error says how to build what is missing.
+        built_materials(folder, Choice((), pieces, problem))
 
     probes_moves = unique or puzzle or strict or style not in {"fen", "games"}
     only_scans = not probes_moves and (longest or dtq is not None)

@@ -12,8 +12,9 @@ from click.core import ParameterSource
 from tablebase.advice import missing_tables
 from tablebase.errors import MissingTableError
 from tablebase.folder import build_command, built_tables, empty_folder_warning
-from tablebase.game.material import MAX_PIECES, Material, parse_materials
-from tablebase.game.problems import PROBLEM_NAMES, tables_chosen
+from tablebase.game.choice import Choice
+from tablebase.game.material import MAX_PIECES, Material
+from tablebase.game.problems import PROBLEM_NAMES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -91,32 +92,24 @@ def is_given(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
 
 
-def chosen_materials(
-    folder: Path, names: Sequence[str], pieces: int | None, problem: int | None = None
-) -> list[Material]:
-    """Return the named materials and those that the options choose, or else all that are built.
-
-    Raise `MissingTableError` unless all of them are built.
-    """
-    from tablebase.stats.report import in_report_order
-
-    named, built = parse_materials(" ".join(names)), built_tables(folder)
-    tables = tables_chosen(problem, pieces) or ([] if named else built)
-    if not named and not tables:
+def built_materials(folder: Path, choice: Choice) -> list[Material]:
+    """Return the chosen materials, or all that are built. Raise if a table is missing."""
+    built, tables = built_tables(folder), choice.tables()
+    if choice.is_empty and not built:
         raise MissingTableError(f"{folder} has no tables. Run {build_command(folder)}.")
     if absent := set(tables) - set(built):
         scope, options = "", []
-        if problem:
+        if problem := choice.problem:
             scope, options = f" of {PROBLEM_NAMES[problem]}", ["--problem", problem]
-        if pieces:
+        if pieces := choice.pieces:
             scope, options = f"{scope} of up to {pieces} pieces", [*options, "--pieces", pieces]
         raise MissingTableError(
             f"{folder} lacks {len(absent):,} of the {len(tables):,} tables{scope}. "
             f"Run {build_command(folder, *options)}."
         )
-    if absent_named := [material for material in named if material.table() not in built]:
+    if absent_named := [material for material in choice.named if material.table() not in built]:
         raise missing_tables(folder, absent_named)
-    return in_report_order(named, tables)
+    return choice.materials(if_empty=built)
 
 
 def print_columns(rows: Sequence[Sequence[object]], alignment: str) -> None:

@@ -7,9 +7,10 @@ import click
 
 from tablebase.errors import MissingTableError
 from tablebase.folder import find_folder
+from tablebase.game.choice import Choice
 
 from .shared import (
-    chosen_materials,
+    built_materials,
     format_option,
     is_given,
     jobs_option,
@@ -22,8 +23,8 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
-    from tablebase.stats import MaterialStats
     from tablebase.stats.estimate import Estimate
+    from tablebase.stats.exact import MaterialStats
     from tablebase.stats.report import Group
 
 
@@ -74,14 +75,14 @@ def command(
     With no argument, cover all that is built, or with --sample the whole game. Counts are of real
     positions, whatever symmetry the files use, and results are for the side to move.
     """
-    from tablebase.stats import MaterialStats
+    from tablebase.stats.exact import MaterialStats
     from tablebase.stats.report import exact_report, report_of
     from tablebase.store.tables import Tables
 
     from .stats_text import print_report
 
     _check_options(sample, plot)
-    folder = find_folder(tables)
+    folder, choice = find_folder(tables), Choice(materials, pieces, problem)
     if sample:
         from tablebase.search.deepening import search_cache_bytes
         from tablebase.stats.sampling import covered_materials, estimate_distributions
@@ -101,10 +102,10 @@ def command(
             progress=True,
         )
         stats = None
-        report = report_of(groups, covered_materials(materials, pieces, problem), by, nontrivial)
+        report = report_of(groups, covered_materials(choice), by, nontrivial)
     else:
         try:
-            chosen = chosen_materials(folder, materials, pieces, problem)
+            chosen = built_materials(folder, choice)
         except MissingTableError as error:
             raise MissingTableError(f"{error} For estimates, add `--sample 1000`.") from None
         stats = MaterialStats(Tables(folder, 0), chosen, nontrivial)

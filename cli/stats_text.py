@@ -7,8 +7,8 @@ from tablebase.game.board import BLACK
 from tablebase.game.distance import LOSSES, WINS
 from tablebase.game.material import parse_material
 from tablebase.game.problems import PROBLEM_LIMITS
-from tablebase.stats import MaterialStats
 from tablebase.stats.estimate import Estimate, exactly
+from tablebase.stats.exact import MaterialStats
 from tablebase.stats.intervals import Interval
 from tablebase.stats.report import Report
 from tablebase.util.wording import counted

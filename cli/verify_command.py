@@ -4,11 +4,12 @@ import click
 
 from tablebase.errors import TablebaseError
 from tablebase.folder import find_folder
+from tablebase.game.choice import Choice
 from tablebase.util.wording import counted, format_duration
 
 from .build_command import memory_option, scheduler_option
 from .shared import (
-    chosen_materials,
+    built_materials,
     jobs_option,
     materials_argument,
     pieces_option,
@@ -46,9 +47,8 @@ def command(
     from tablebase.verify import verify_tables
 
     began, folder = time.perf_counter(), find_folder(tables)
-    chosen = list(
-        dict.fromkeys(m.table() for m in chosen_materials(folder, materials, pieces, problem))
-    )
+    built = built_materials(folder, Choice(materials, pieces, problem))
+    chosen = list(dict.fromkeys(material.table() for material in built))
     problems = verify_tables(
         folder,
         chosen,

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from .game.position import Move, Position
     from .query import Answer, answer_games
     from .reading.game_file import read_games, write_games
-    from .stats import Distribution
     from .stats.estimate import Estimate
     from .stats.sampling import estimate_distributions
+    from .store.distribution import Distribution
     from .tablebase import Tablebase
 
 __all__ = [
@@ -46,9 +46,9 @@ _NAMES_BY_MODULE = {
     "game.position": "Move Position",
     "query": "Answer answer_games",
     "reading.game_file": "read_games write_games",
-    "stats": "Distribution",
     "stats.estimate": "Estimate",
     "stats.sampling": "estimate_distributions",
+    "store.distribution": "Distribution",
     "tablebase": "Tablebase",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

@@ -19,7 +19,7 @@ from .game.material import Material, parse_material
 from .game.position import Move, Position, as_position, material_of_position
 from .game.sides import Side, as_side, as_sides
 from .kernels.dispatch import kernels
-from .stats import Distribution, MaterialStats
+from .store.distribution import Distribution, distribution_of
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
 from .store.tables import Tables
 from .system.machine import as_jobs
@@ -141,8 +141,7 @@ class Tablebase:
         >>> tables.distribution("QvQ").histogram
         {0: 88, 1: 152}
         """
-        parsed = parse_material(material)
-        return MaterialStats(self._tables, [parsed]).distribution(parsed, as_side(turn))
+        return distribution_of(self._tables, parse_material(material), as_side(turn))
 
     def positions(
         self, material: str, turn: Side = WHITE, *, batch_size: int = 2**16

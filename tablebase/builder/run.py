@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import BuildError, DamagedTableError, NewerFormatError
 from ..folder import Folder, built_tables, find_folder, table_path
+from ..game.choice import Choice
 from ..game.dependencies import solving_order, with_dependencies
-from ..game.material import QUICK_PIECES, Material, parse_materials
-from ..game.problems import tables_chosen
+from ..game.material import QUICK_PIECES, Material
 from ..store.atomic_file import partial_files
 from ..store.reader import TableFile
 from ..system.machine import as_jobs, default_memory
 from ..system.progress import progress_bar
-from ..util.arguments import as_text, as_whole
+from ..util.arguments import as_whole
 from ..util.wording import parse_size
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
@@ -71,11 +71,9 @@ def build(
     """
     began = time.perf_counter()
     jobs = as_jobs(jobs)
-    pieces = None if pieces is None else as_whole(pieces, "pieces", 2)
-    problem = None if problem is None else as_whole(problem, "problem", 1)
     path = find_folder(folder)
     limit = memory_limit(memory)
-    plan, damaged = plan_build(materials, pieces, problem, path, repair)
+    plan, damaged = plan_build(Choice(materials, pieces, problem), path, repair)
     if plan.costs:
         plan.refuse_unless_it_fits(None if scheduler else limit)
     outdated = tables_to_upgrade(path, plan.present)
@@ -116,27 +114,12 @@ def memory_limit(memory: float | str | None) -> int:
     return parse_size(memory) if isinstance(memory, str) else as_whole(memory, "memory", 0)
 
 
-def plan_build(
-    materials: str | Iterable[str],
-    pieces: int | None,
-    problem: int | None,
-    folder: Path,
-    repair: bool,
-) -> tuple[Plan, list[Material]]:
+def plan_build(choice: Choice, folder: Path, repair: bool) -> tuple[Plan, list[Material]]:
     """Return the plan, and the damaged tables that it replaces."""
-    names = (
-        materials
-        if isinstance(materials, Iterable) and not isinstance(materials, str)
-        else [materials]
-    )
-    named = parse_materials(" ".join(as_text(name, "a material", "QRvQN") for name in names))
     present = built_tables(folder) if repair else []
-    if pieces is None and problem is None and not named and not present:
-        pieces = QUICK_PIECES
-    wanted = {
-        *with_dependencies(named + present),
-        *tables_chosen(problem, pieces),
-    }
+    if choice.is_empty and not present:
+        choice = Choice(pieces=QUICK_PIECES)
+    wanted = {*with_dependencies(choice.named + present), *choice.tables()}
     damaged = [table for table in present if _is_damaged(folder, table)]
     return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..game.board import WHITE
+from ..game.choice import Choice
 from ..game.position import Position
 from ..game.sides import Side
 from ..store.listing import Batch, in_batches
@@ -10,7 +11,7 @@ from ..tablebase import Tablebase
 from ..util.arguments import as_whole
 from .finder import Finder
 from .sampling import EMPTY_BATCH, random_position
-from .selection import Selection, select_materials
+from .selection import Selection
 
 __all__ = ["find_positions", "random_position", "sample_boards"]
 
@@ -50,7 +51,7 @@ def find_positions(
     True
     """
     finder = Finder(
-        Selection(tables, select_materials(material, pieces, problem), dtq, turn, seed),
+        Selection(tables, Choice(material, pieces, problem).starting_materials(), dtq, turn, seed),
         unique=unique,
         puzzle=puzzle,
         strict=strict,
@@ -79,5 +80,5 @@ def sample_boards(
     >>> boards.shape, distances.shape
     ((1000, 16), (1000,))
     """
-    selection = Selection(tables, select_materials(material, pieces), dtq, turn, seed)
+    selection = Selection(tables, Choice(material, pieces).starting_materials(), dtq, turn, seed)
     return next(in_batches(selection.batches(), as_whole(count, "count", 1)), EMPTY_BATCH)

@@ -1,48 +1,17 @@
 """Check which materials and distances are asked for, and draw their positions from the tables."""
 
 import random
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 
 from ..advice import missing_tables
 from ..errors import InputError
 from ..game.distance import DISTANCES
-from ..game.material import MAX_PIECES, Material, parse_materials, tables_up_to
-from ..game.problems import PROBLEM_NAMES, broken_constraint
+from ..game.material import Material
 from ..game.sides import Side, as_side
 from ..store.listing import Batch
 from ..tablebase import Tablebase, tables_of
 from ..util.arguments import as_whole, wrong_argument
 from .sampling import MaterialSampler, interleave
-
-
-def select_materials(
-    names: str | Iterable[str], pieces: int | None, problem: int | None = None
-) -> list[Material]:
-    """List the named materials, and those of up to `pieces` pieces in both colour orders.
-
-    `problem` keeps those that may start one of its games. Given alone, it selects all that may.
-    """
-    if isinstance(names, str) or not isinstance(names, Iterable):
-        names = [names]
-    materials = [material for name in names for material in parse_materials(name)]
-    if problem is not None and pieces is None and not materials:
-        pieces = MAX_PIECES
-    if pieces is not None:
-        for table in tables_up_to(as_whole(pieces, "pieces")):
-            materials += [table, table.swapped()]
-    if not materials:
-        raise InputError("name a material, such as QRvQN, or give a number of pieces")
-    materials = list(dict.fromkeys(materials))
-    return materials if problem is None else _allowed_by(as_whole(problem, "problem"), materials)
-
-
-def _allowed_by(problem: int, materials: list[Material]) -> list[Material]:
-    if problem not in PROBLEM_NAMES:
-        raise wrong_argument("problem", "1 (no pawns) or 2 (the whole game)", problem)
-    if allowed := [each for each in materials if not broken_constraint(problem, each)]:
-        return allowed
-    reason = broken_constraint(problem, materials[0])
-    raise InputError(f"{materials[0]} cannot start a game: {reason}")
 
 
 def _select_distances(dtq: object) -> list[int]:

@@ -1,6 +1,6 @@
 """The two published problems: part I has no pawns, and part II is the whole game."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from ..errors import InputError
@@ -28,7 +28,7 @@ def broken_constraint(problem: int, material: Material) -> str | None:
 
 
 def check_constraints(
-    problem: int, materials: Sequence[Material], limits: Sequence[int], source: str
+    problem: int, materials: Iterable[Material], limits: Sequence[int], source: str
 ) -> None:
     """Refuse a game file, given as each game's material and m, that the problem does not allow."""
     part = PROBLEM_NAMES[problem]
@@ -46,16 +46,5 @@ def check_constraints(
 @cache
 def problem_tables(problem: int, pieces: int = MAX_PIECES) -> list[Material]:
     """List the tables of up to that many pieces that the problem's games can reach."""
-    if problem not in PROBLEM_NAMES:
-        raise InputError(f"the problem is 1 (no pawns) or 2 (the whole game), not {problem!r}")
     # Without pawns nothing is promoted, so a game never leaves the starting limits.
     return [t for t in tables_up_to(pieces) if problem == 2 or not broken_constraint(problem, t)]
-
-
-def tables_chosen(problem: int | None, pieces: int | None) -> list[Material]:
-    """List the tables chosen by a problem, a number of pieces or both, if either is given."""
-    if problem is None and pieces is None:
-        return []
-    return problem_tables(
-        2 if problem is None else problem, MAX_PIECES if pieces is None else pieces
-    )

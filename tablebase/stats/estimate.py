@@ -9,8 +9,8 @@ from typing import Any
 from ..game.distance import DISTANCES, LONGEST, LOSSES, WINS, distance_in
 from ..game.position import Position
 from ..game.problems import PROBLEM_LIMITS
+from ..store.distribution import Distribution
 from ..util.arguments import as_whole
-from . import Distribution
 from .intervals import Interval, Weight, lowest_share, mean_and_margin
 
 ALWAYS_SETTLED = 6  # Wins and losses of up to this many plies are found, whatever the time limit.

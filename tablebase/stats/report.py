@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ..game.board import BLACK, COLOUR_NAMES, WHITE
 from ..game.material import Material, listing_order, reachable_armies
-from . import MaterialStats
 from .estimate import Estimate, combined, exactly
+from .exact import MaterialStats
 
 Group = int | str  # A number of pieces, a material's name, or ALL.
 ALL = "all"
@@ -28,12 +28,6 @@ class Report:
     @property
     def exact(self) -> bool:
         return all(row.exact for row in self.rows.values())
-
-
-def in_report_order(named: Iterable[Material], tables: Iterable[Material]) -> list[Material]:
-    """List the named materials as they were named, and then both colour orders of the tables."""
-    others = {material for table in tables for material in (table, table.swapped())}
-    return list(dict.fromkeys([*named, *sorted(others, key=listing_order)]))
 
 
 def grouped(materials: Iterable[Material], by: str) -> dict[Group, list[Material]]:

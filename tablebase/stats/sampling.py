@@ -11,10 +11,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..game.board import WHITE
+from ..game.choice import Choice
 from ..game.distance import distance_in
-from ..game.material import Material, parse_materials
+from ..game.material import Material
 from ..game.position import Position
-from ..game.problems import problem_tables, tables_chosen
+from ..game.problems import problem_tables
 from ..search.deepening import Deepening
 from ..search.pool import SearchPool, settle
 from ..search.short import plies_within
@@ -23,11 +24,11 @@ from ..system.progress import progress_bar
 from ..tablebase import Tablebase, tables_of
 from ..util.arguments import as_seconds, as_whole, wrong_argument
 from ..util.ranges import ceil_div
-from . import MaterialStats
 from .counting import nontrivial_positions
 from .estimate import ALWAYS_SETTLED, Estimate, Sample, combined, exactly
+from .exact import MaterialStats
 from .random_boards import Boards, draw_nontrivial, draw_trivial
-from .report import ALL, Group, grouped, in_report_order
+from .report import ALL, Group, grouped
 
 LARGEST_SAMPLE = 10**7
 
@@ -61,7 +62,7 @@ def estimate_distributions(
         raise wrong_argument("sample", f"at most {LARGEST_SAMPLE:,}", sample)
     seed, seconds = as_whole(seed, "seed"), as_seconds(seconds)
     pool = SearchPool(tables_of(tables), as_jobs(jobs), None)
-    groups = grouped(covered_materials(material, pieces, problem), by)
+    groups = grouped(covered_materials(Choice(material, pieces, problem)), by)
 
     parts: dict[Group, list[Estimate]] = {}
     draws: dict[Group, _Draw] = {}
@@ -82,21 +83,11 @@ def estimate_distributions(
     return estimates | {ALL: combined(list(estimates.values()))}
 
 
-def covered_materials(
-    names: str | Iterable[str], pieces: int | None, problem: int | None
-) -> list[Material]:
-    """List the materials that the arguments choose, or all of the game's if they choose none."""
-    names = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-    if not names and pieces is None and problem is None:
-        return in_report_order([], problem_tables(2))
-    named = [material for name in names for material in parse_materials(name)]
-    tables = tables_chosen(
-        None if problem is None else as_whole(problem, "problem"),
-        None if pieces is None else as_whole(pieces, "pieces"),
-    )
-    if not named and not tables:
-        raise wrong_argument("a material", 'a name such as "QRvQN"', names[0])
-    return in_report_order(named, tables)
+def covered_materials(choice: Choice) -> list[Material]:
+    """List the chosen materials, or all of the game's if no argument was given."""
+    if choice.is_empty and choice.names:
+        raise wrong_argument("a material", 'a name such as "QRvQN"', choice.names[0])
+    return choice.materials(if_empty=problem_tables(2))
 
 
 class _Draw:

@@ -14,7 +14,7 @@ from support import plain_of, position_of
 
 from tablebase import BLACK, InputError, Position, Tablebase, find_positions, sample_boards
 from tablebase.find.puzzles import PuzzleChecker
-from tablebase.find.selection import select_materials
+from tablebase.game.choice import Choice
 from tablebase.search import deepening
 from tablebase.store.tables import Tables
 
@@ -172,10 +172,10 @@ def test_problem_keeps_the_materials_that_may_start_a_game(tables, problem, most
         return side.count("P") <= most_pawns and side.count("R") <= 2 and minors <= 2
 
     allowed = {name for name in plain.materials_up_to(5) if all(map(may_start, name.split("v")))}
-    assert set(map(str, select_materials([], 5, problem))) == allowed
+    assert set(map(str, Choice([], 5, problem).starting_materials())) == allowed
     found = islice(find_positions(tables, [], 1, pieces=5, problem=problem, seed=1), 280)
     assert {position.material for position, _ in found} <= allowed
-    assert len(select_materials([], None, problem)) == {1: 18, 2: 54}[problem] ** 2
+    assert len(Choice(problem=problem).starting_materials()) == {1: 18, 2: 54}[problem] ** 2
 
 
 def test_problem_names_the_materials_that_it_rules_out(six, tables):

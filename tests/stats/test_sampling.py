@@ -177,7 +177,7 @@ def test_text_and_json_tell_estimates_from_exact_figures(tb, copy_of, tables):
         ({"material": ""}, "a material must be a name"),
         ({"material": 5}, "a material must be text"),
         ({"pieces": 15}, "2 to 14 pieces"),
-        ({"problem": 3}, "the problem is 1"),
+        ({"problem": 3}, "problem must be 1"),
     ],
 )
 def test_bad_argument_is_named(no_tables, arguments, complaint):
