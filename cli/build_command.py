@@ -58,7 +58,9 @@ def command(
     from tablebase.system.machine import core_count
 
     if dry_run:
-        plan, _ = plan_build(Choice(materials, pieces, problem), find_folder(tables), repair)
+        plan, _ = plan_build(
+            Choice(materials, pieces, problem), find_folder(tables), repair, progress=True
+        )
         _print_plan(plan, jobs or core_count(), memory_limit(memory))
         return
     report = build(

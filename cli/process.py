@@ -14,6 +14,7 @@ import click
 from tablebase.errors import InputError, TablebaseError
 from tablebase.system.headroom import guard_imports
 from tablebase.system.limits import address_limit
+from tablebase.system.signals import signals_as_interrupts
 from tablebase.system.streams import drop_output, is_closed_pipe, prepare_streams
 
 _EXTRAS = {
@@ -51,7 +52,8 @@ class GuardedGroup(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _prepare_process()
-        return super().main(*args, **kwargs)
+        with signals_as_interrupts("SIGTERM", "SIGHUP"):
+            return super().main(*args, **kwargs)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, ctx.meta["command"], rest = super().resolve_command(ctx, args)

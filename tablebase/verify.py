@@ -117,7 +117,7 @@ def _verify_on_cluster(
         priority={table: cost_of(table).seconds for table in order},
         writes=False,
     )
-    with run_on_cluster(job, scheduler) as results:
+    with run_on_cluster(job, scheduler, partial(advance, 0)) as results:
         for table, error in results:
             if isinstance(error, CheckError):
                 errors[table] = error

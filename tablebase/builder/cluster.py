@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from graphlib import TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
@@ -54,7 +55,7 @@ class Job(NamedTuple):
 
 def build_on_cluster(plan: Plan, scheduler: object, advance: Callable[[float], object]) -> None:
     job = Job(build_if_missing, plan.folder, plan.waits_for, plan.priority(), writes=True)
-    with run_on_cluster(job, scheduler) as results:
+    with run_on_cluster(job, scheduler, partial(advance, 0)) as results:
         for table, error in results:
             if error:
                 raise error
@@ -62,24 +63,25 @@ def build_on_cluster(plan: Plan, scheduler: object, advance: Callable[[float], o
 
 
 @contextmanager
-def run_on_cluster(job: Job, scheduler: object) -> Iterator[Results]:
+def run_on_cluster(job: Job, scheduler: object, tick: Callable[[], object]) -> Iterator[Results]:
     """Give each table as it finishes, with the error that its work raised, if any.
 
-    Leaving the block stops the tasks that are left.
+    `tick` is called about twice a second. Leaving the block stops the tasks that are left.
     """
     with (
         connected(scheduler) as client,
         _marker_for(job) as marker,
         closing(_Tasks(client, marker, job)) as tasks,
     ):
-        yield _results(job, _Workers(client, marker.path, job.writes), tasks)
+        yield _results(job, _Workers(client, marker.path, job.writes), tasks, tick)
 
 
-def _results(job: Job, workers: "_Workers", tasks: "_Tasks") -> Results:
+def _results(job: Job, workers: "_Workers", tasks: "_Tasks", tick: Callable[[], object]) -> Results:
     graph = TopologicalSorter(job.waits_for)
     graph.prepare()
     ready: list[Material] = []
     while graph.is_active():
+        tick()
         workers.poll()
         ready += [*graph.get_ready(), *tasks.follow(workers)]
         ready = [table for table in ready if not tasks.submit(table, workers)]

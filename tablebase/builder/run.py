@@ -2,25 +2,26 @@
 
 import math
 import os
-import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import BuildError, DamagedTableError, NewerFormatError
 from ..folder import Folder, built_tables, find_folder, table_path
+from ..forecast import cost_of
 from ..game.choice import Choice
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material
 from ..store.atomic_file import partial_files
 from ..store.reader import TableFile
 from ..system.machine import as_jobs, default_memory
-from ..system.progress import progress_bar
+from ..system.progress import log, progress_bar
 from ..util.arguments import as_whole
-from ..util.wording import parse_size
+from ..util.wording import counted, format_size, parse_size
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
 from .plan import Plan
@@ -44,7 +45,7 @@ class BuildReport:
     already_there: int  #: tables that were asked for or needed, and not built again
     positions: int  #: with White to move, in both colour orders of the new tables
     size: int  #: bytes in the new tables
-    seconds: float
+    seconds: float  #: not counting a wait for another build
     upgraded: Sequence[str] = ()  #: of those already there, the ones rewritten for fast lookups
     not_upgraded: Sequence[str] = ()  #: those left as they were, since they could not be written
 
@@ -67,26 +68,28 @@ def build(
     none of these, build all of up to six pieces. Tables that are there keep their values: those of
     earlier releases are rewritten for fast lookups, and `repair` replaces damaged ones. `memory` is
     bytes, or a size like "8G". `scheduler` is a Dask scheduler's address or file, or a
-    `distributed.Client`. `progress` shows a bar if stderr is a terminal.
+    `distributed.Client`. `progress` reports on stderr: as a bar on a terminal, and else in lines.
     """
     began = time.perf_counter()
     jobs = as_jobs(jobs)
     path = find_folder(folder)
     limit = memory_limit(memory)
-    plan, damaged = plan_build(Choice(materials, pieces, problem), path, repair)
+    plan, damaged = plan_build(Choice(materials, pieces, problem), path, repair, progress)
     if plan.costs:
         plan.refuse_unless_it_fits(None if scheduler else limit)
     outdated = tables_to_upgrade(path, plan.present)
     built: list[Material] = []
     upgraded: list[Material] = []
     try:
+        asked = time.perf_counter()
         with _lock_folder(plan, damaged, outdated, progress) as has_work:
+            began += time.perf_counter() - asked
             if has_work:  # Another build may have done some of it, so look at the folder again.
                 _delete_if_still_damaged(path, damaged)
                 plan = Plan.of(path, plan.wanted)
                 outdated = tables_to_upgrade(path, plan.present)
                 upgraded = upgrade_tables(path, outdated, jobs, progress)
-                _run(plan, jobs, limit, scheduler, progress)
+                _run(plan, jobs, memory_limit(memory), scheduler, progress)
                 built = list(plan.costs)
             else:
                 outdated = []
@@ -114,19 +117,31 @@ def memory_limit(memory: float | str | None) -> int:
     return parse_size(memory) if isinstance(memory, str) else as_whole(memory, "memory", 0)
 
 
-def plan_build(choice: Choice, folder: Path, repair: bool) -> tuple[Plan, list[Material]]:
+def plan_build(
+    choice: Choice, folder: Path, repair: bool, progress: bool
+) -> tuple[Plan, list[Material]]:
     """Return the plan, and the damaged tables that it replaces."""
     present = built_tables(folder) if repair else []
     if choice.is_empty and not present:
         choice = Choice(pieces=QUICK_PIECES)
     wanted = {*with_dependencies(choice.named + present), *choice.tables()}
-    damaged = [table for table in present if _is_damaged(folder, table)]
+    damaged = _damaged_tables(folder, present, progress)
     return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
 
 
-def _is_damaged(folder: Path, table: Material) -> bool:
+def _damaged_tables(folder: Path, tables: list[Material], progress: bool) -> list[Material]:
+    damaged, work = [], sum(cost_of(table).disk for table in tables)
+    with progress_bar(f"Checking {counted(len(tables), 'table')}", work, progress) as advance:
+        for table in tables:
+            if _is_damaged(folder, table, partial(advance, 0)):
+                damaged.append(table)
+            advance(cost_of(table).disk)
+    return damaged
+
+
+def _is_damaged(folder: Path, table: Material, tick: Callable[[], object] = lambda: None) -> bool:
     try:
-        TableFile(folder, table).check()
+        TableFile(folder, table).check(tick)
     except NewerFormatError:
         raise
     except DamagedTableError:
@@ -155,8 +170,8 @@ def _lock_folder(
             if free:
                 yield True
                 return
-        if has_work and progress and not told and sys.stderr and sys.stderr.isatty():
-            print(f"Waiting for another build in {folder} ...", file=sys.stderr)
+        if has_work and progress and not told:
+            log(f"Waiting for another build in {folder} ...")
             told = True
         time.sleep(_SECONDS_BETWEEN_TRIES)
         plan, untidy = Plan.of(folder, plan.wanted, damaged), False
@@ -167,7 +182,8 @@ def _lock_folder(
 def _run(plan: Plan, jobs: int, memory: int, scheduler: "Scheduler | None", progress: bool) -> None:
     if not plan.costs:
         return
-    with progress_bar(f"Building {len(plan.costs):,} tables", plan.seconds, progress) as advance:
+    label = f"Building {counted(len(plan.costs), 'table')}"
+    with progress_bar(label, plan.seconds, progress, partial(_finished, plan)) as advance:
         if scheduler:
             from .cluster import build_on_cluster
 
@@ -175,3 +191,13 @@ def _run(plan: Plan, jobs: int, memory: int, scheduler: "Scheduler | None", prog
         else:
             plan.refuse_unless_it_fits(memory)
             build_here(plan, jobs, memory, advance)
+
+
+def _finished(plan: Plan) -> str:
+    """Say how much of the plan is in the folder, whichever machines have written it."""
+    sizes = []
+    for table in plan.costs:
+        with suppress(OSError):
+            sizes.append(table_path(plan.folder, table).stat().st_size)
+    written = f"{format_size(sum(sizes))} of about {format_size(plan.disk)}"
+    return f"{counted(len(sizes), 'table')} finished, {written}"

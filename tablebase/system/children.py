@@ -15,6 +15,7 @@ from typing import IO, Any, Literal, NamedTuple
 import psutil
 
 from ..errors import InputError
+from .signals import signals_as_interrupts
 from .start_errors import script_error, start_error
 
 MAX_OUTPUT_BYTES = 64 * 2**20
@@ -53,7 +54,7 @@ def run_child(command: Sequence[str], stdin: bytes, seconds: float) -> ChildResu
     """
     # Input and output are files, so that the program never has to wait for this process.
     with (
-        _signals_as_exits(),
+        signals_as_interrupts("SIGTERM", "SIGHUP", "SIGQUIT"),
         TemporaryFile() as source,
         TemporaryFile() as stdout,
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
@@ -127,25 +128,6 @@ def _pipe_keeping_end() -> Iterator[tuple[int, bytearray]]:
         os.close(write_end)
         # A process that could not be ended may hold the pipe open for ever.
         reader.join(_STDERR_WAIT_SECONDS)
-
-
-@contextmanager
-def _signals_as_exits() -> Iterator[None]:
-    """Turn fatal signals into SystemExit, so that the child and its files are cleaned up."""
-    fatal = [
-        number
-        for number in signal.Signals
-        if number.name in ("SIGTERM", "SIGHUP", "SIGQUIT")
-        and signal.getsignal(number) == signal.SIG_DFL
-        and threading.current_thread() is threading.main_thread()
-    ]
-    for number in fatal:
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
-    try:
-        yield
-    finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
 
 
 if sys.platform == "win32":

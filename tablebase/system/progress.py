@@ -1,63 +1,90 @@
-"""One progress bar for long jobs, on a terminal only."""
+"""Show the progress of a long job on stderr: as a bar on a terminal, and else as lines of a log."""
 
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-_DELAY_SECONDS = 0.5  # A shorter job shows no bar, and so need not import tqdm.
+from ..util.wording import format_duration
+
+_BAR_DELAY_SECONDS = 0.5  # A shorter job shows no bar, and so need not import tqdm.
 _LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
+_FIRST_LINE_SECONDS = 30
+_MOST_SECONDS_BETWEEN_LINES = 600
 
 
 @contextmanager
-def progress_bar(label: str, work: float, wanted: bool) -> Iterator[Callable[[float], object]]:
+def progress_bar(
+    label: str, work: float, wanted: bool, details: Callable[[], str] | None = None
+) -> Iterator[Callable[[float], object]]:
     """Yield a function by which any thread reports an amount of the work as done.
 
-    The bar appears at the first report after a short delay. A report of 0 updates the time shown.
+    Only a report shows anything, so a job with long steps also reports 0 while it waits.
+    `details` gives the end of each line of a log.
     """
-    if not (wanted and sys.stderr and sys.stderr.isatty()):
+    if not (wanted and sys.stderr):
         yield lambda _: None
         return
-    with closing(_Bar(label, work)) as bar:
-        yield bar.advance
+    with closing(_Progress(label, work, details)) as progress:
+        yield progress.advance
 
 
-class _Bar:
-    def __init__(self, label: str, work: float) -> None:
-        self._label, self._work = label, work
+def log(line: str) -> None:
+    """Write a line to stderr. A log that cannot be written must not end hours of work."""
+    if sys.stderr:
+        with suppress(OSError):
+            print(line, file=sys.stderr, flush=True)
+
+
+class _Progress:
+    def __init__(self, label: str, work: float, details: Callable[[], str] | None) -> None:
+        self._label, self._work, self._details = label, work, details
         self._began = time.time()  # tqdm uses this clock too.
         self._done = 0.0
-        self._shown: Any = None
+        self._is_terminal = sys.stderr.isatty()
+        self._due = _BAR_DELAY_SECONDS if self._is_terminal else _FIRST_LINE_SECONDS
+        self._bar: Any = None
         self._is_closed = False
         self._lock = threading.Lock()
 
     def advance(self, amount: float) -> None:
         with self._lock:
             self._done = min(self._done + amount, self._work)  # Rounding may exceed the total.
-            if self._is_closed or time.time() - self._began < _DELAY_SECONDS:
+            elapsed = time.time() - self._began
+            if self._is_closed or elapsed < self._due:
                 return
-            if self._shown is None:
-                self._show()
-            self._shown.update(self._done - self._shown.n)
+            if self._is_terminal:
+                self._update_bar()
+            else:
+                log(self._line(elapsed))
+                self._due = elapsed + min(elapsed, _MOST_SECONDS_BETWEEN_LINES)
 
-    def _show(self) -> None:
-        from tqdm import tqdm
+    def _line(self, elapsed: float) -> str:
+        share = self._done / self._work if self._work else 0
+        left = f"about {format_duration(elapsed / share - elapsed)}" if share else "an unknown time"
+        line = f"{self._label}: {share:.1%} done in {format_duration(elapsed)}, {left} left"
+        return f"{line}; {self._details()}" if self._details else line
 
-        self._shown = tqdm(
-            desc=self._label,
-            total=self._work,
-            bar_format=_LAYOUT,
-            smoothing=0,
-            miniters=0,
-            leave=False,
-        )
-        self._shown.start_t, self._shown.n = self._began, self._done
-        self._shown.refresh()
+    def _update_bar(self) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self._bar = tqdm(
+                desc=self._label,
+                total=self._work,
+                bar_format=_LAYOUT,
+                smoothing=0,
+                miniters=0,
+                leave=False,
+            )
+            self._bar.start_t, self._bar.n = self._began, self._done
+            self._bar.refresh()
+        self._bar.update(self._done - self._bar.n)
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            if self._shown is not None:
-                self._shown.close()
+            if self._bar is not None:
+                self._bar.close()

@@ -5,6 +5,8 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from support import (
@@ -19,7 +21,10 @@ from support import (
     wait_until,
 )
 
-from tablebase import Tablebase
+from tablebase import Tablebase, build
+from tablebase.builder.lock import try_to_claim
+from tablebase.system import progress
+from tablebase.util.wording import format_size
 
 SPARSE = GAMES / "sparse.txt"
 needs_address_limit = pytest.mark.skipif(
@@ -53,15 +58,46 @@ def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
 
 
 @pytest.mark.posix_only
-def test_ctrl_c_says_how_to_go_on_and_leaves_only_whole_tables(tmp_path, six_pieces):
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
+def test_stopped_build_says_how_to_go_on_and_leaves_only_whole_tables(
+    tmp_path, six_pieces, sent, status
+):
     process = start_tb("build", "--tables", tmp_path)
     wait_until(lambda: count_tables(tmp_path) >= 40)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(sent)
     result = finish(process)
-    assert result.returncode == 130
+    assert result.returncode == status
     assert "run the same command again" in result.stderr
     assert count_tables(tmp_path) < 246
     assert same_tables(tmp_path, six_pieces)
+
+
+def test_build_logs_its_tables_and_bytes_on_stderr_only(tb, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "_FIRST_LINE_SECONDS", 0)
+    monkeypatch.setattr(progress, "_MOST_SECONDS_BETWEEN_LINES", 0)
+    result = tb("build", "QRvQ", "--tables", tmp_path)
+    size = format_size(sum(path.stat().st_size for path in tmp_path.iterdir()))
+    last = result.stderr.splitlines()[-1]
+    assert last.startswith("Building 2 tables: 100.0% done in ")
+    assert f"left; 2 tables finished, {size} of about " in last
+    assert result.stdout.startswith("Built 2 tables")
+
+
+def test_wait_for_another_build_is_logged_at_once_and_not_counted(tmp_path, monkeypatch, capsys):
+    now, said = [0], []
+
+    def let_an_hour_pass(_):
+        said.append(capsys.readouterr().err)
+        now[0] += 3600
+        other_build.close()
+
+    clock = SimpleNamespace(perf_counter=lambda: now[0], sleep=let_an_hour_pass)
+    monkeypatch.setattr("tablebase.builder.run.time", clock)
+    with ExitStack() as other_build:
+        other_build.enter_context(try_to_claim(tmp_path))
+        report = build("QvQ", folder=tmp_path, progress=True)
+    assert said == [f"Waiting for another build in {tmp_path} ...\n"]
+    assert (report.built, report.seconds) == (["QvQ"], 0)
 
 
 @pytest.mark.posix_only
