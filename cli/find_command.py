@@ -15,7 +15,10 @@ from tablebase.game.material import Material
 from tablebase.game.pgn import format_pgn
 from tablebase.game.position import Move, Position, board_of
 from tablebase.game.problems import broken_constraint
+from tablebase.oracle import Oracle, search_cache_bytes
 from tablebase.reading.game_file import MAX_GAMES, format_games
+from tablebase.store.distribution import distribution_of
+from tablebase.store.tables import Tables
 from tablebase.util.wording import counted
 
 from .shared import (
@@ -30,7 +33,6 @@ from .shared import (
 
 if TYPE_CHECKING:
     from tablebase.find.finder import Finder
-    from tablebase.tablebase import Tablebase
 
 Found = Sequence[tuple[Position, int]]
 
@@ -116,7 +118,6 @@ def command(
     """
     from tablebase.find.finder import Finder
     from tablebase.find.selection import Selection
-    from tablebase.tablebase import Tablebase
 
     may_be_drawn = not (puzzle or strict or longest) and (dtq is None or 0 in dtq)
     if style == "games" and m is None and may_be_drawn:
@@ -132,40 +133,38 @@ def command(
 
     probes_moves = unique or puzzle or strict or style not in {"fen", "games"}
     only_scans = not probes_moves and (longest or dtq is not None)
-    with Tablebase(folder, cache_bytes=_cache_bytes(folder, materials, only_scans)) as tablebase:
-        finder = Finder(
-            Selection(tablebase, materials, dtq, WHITE, seed),
-            unique=unique,
-            puzzle=puzzle,
-            strict=strict,
-            distinct=distinct,
-            longest=longest,
-            seconds=seconds,
-        )
-        found = list(islice(finder.positions(), count))
-        if len(found) < count:
-            explanation = _explain_shortfall(tablebase, finder, len(found))
-            if not found:
-                raise TablebaseError(explanation)
-            click.echo(f"Note: {explanation}", err=True)
-        _print(tablebase, found, style, m)
+    oracle = Oracle(Tables(folder, _cache_bytes(folder, materials, only_scans)), seconds)
+    finder = Finder(
+        Selection(oracle.tables, materials, dtq, WHITE, seed),
+        oracle,
+        unique=unique,
+        puzzle=puzzle,
+        strict=strict,
+        distinct=distinct,
+        longest=longest,
+    )
+    found = list(islice(finder.positions(), count))
+    if len(found) < count:
+        explanation = _explain_shortfall(finder, len(found))
+        if not found:
+            raise TablebaseError(explanation)
+        click.echo(f"Note: {explanation}", err=True)
+    _print(oracle, found, style, m)
 
 
 def _cache_bytes(folder: Path, materials: list[Material], only_scans: bool) -> int:
-    from tablebase.search.deepening import search_cache_bytes
-
     if materials[0].table() not in built_tables(folder):
         return search_cache_bytes()
     return _SCAN_CACHE_BYTES if only_scans else _PROBE_CACHE_BYTES
 
 
-def _explain_shortfall(tables: "Tablebase", finder: "Finder", count: int) -> str:
+def _explain_shortfall(finder: "Finder", count: int) -> str:
     """Say why fewer positions were found than were asked for."""
-    materials = finder.selection.materials
+    materials, tables = finder.selection.materials, finder.oracle.tables
     first, *others = materials
     found = f"found {counted(count, 'such position')} of "
     found += counted(len(materials), "material") if others else str(first)
-    seconds = f"{finder.seconds:g} s"
+    seconds = f"{finder.oracle.seconds:g} s"
     if finder.searches_random_boards:
         return f"{found} in {seconds} of sampling. Raise --seconds, or ask for shorter wins."
     if finder.timed_out or finder.unsettled:
@@ -177,38 +176,35 @@ def _explain_shortfall(tables: "Tablebase", finder: "Finder", count: int) -> str
             )
         unsettled = counted(finder.unsettled, "other position")
         return f"{found}, and a search could not check {unsettled}. Run {remedy}."
-    longest = max(tables.distribution(str(each)).longest_win_plies for each in materials)
+    longest = max(distribution_of(tables, each, WHITE).longest_win_plies for each in materials)
     whose = "Their" if others else "Its"
     return f"{found}, and there are no more. {whose} longest win takes {longest} plies."
 
 
-def _print(tables: "Tablebase", found: Found, style: str, m: int | None) -> None:
+def _print(oracle: Oracle, found: Found, style: str, m: int | None) -> None:
     if style == "fen":
         print("\n".join(position.fen() for position, _ in found))
     elif style == "games":
         print(format_games((board_of(position), m or abs(dtq)) for position, dtq in found), end="")
     elif style == "csv":
         print("fen,dtq,main_line")
-        for position, line, dtq in _with_main_lines(tables, found):
+        for position, line, dtq in _with_main_lines(oracle, found):
             print(f"{position.fen()},{dtq},{' '.join(map(str, line))}")
     elif style == "pgn":
-        print("\n".join(format_pgn(*game) for game in _with_main_lines(tables, found)), end="")
+        print("\n".join(format_pgn(*game) for game in _with_main_lines(oracle, found)), end="")
     else:
         print_json(
             [
                 {"fen": position.fen(), "dtq": dtq, "main_line": list(map(str, line))}
-                for position, line, dtq in _with_main_lines(tables, found)
+                for position, line, dtq in _with_main_lines(oracle, found)
             ]
         )
 
 
-def _with_main_lines(
-    tables: "Tablebase", found: Found
-) -> Iterator[tuple[Position, list[Move], int]]:
+def _with_main_lines(oracle: Oracle, found: Found) -> Iterator[tuple[Position, list[Move], int]]:
     from tablebase.find.puzzles import PuzzleChecker
-    from tablebase.tablebase import tables_of
 
     # The distances are already proven, so the search for their lines needs no time limit.
-    checker = PuzzleChecker(tables_of(tables), math.inf)
+    checker = PuzzleChecker(oracle.afresh(math.inf))
     for position, dtq in found:
         yield position, checker.main_line(position, dtq), dtq

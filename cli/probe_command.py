@@ -4,18 +4,18 @@ from collections.abc import Iterator
 import click
 
 from tablebase.analysis import Analysis, analyse, first_moves
-from tablebase.errors import InputError
+from tablebase.errors import InputError, SearchLimitError
 from tablebase.folder import find_folder
 from tablebase.game.board import COLOUR_NAMES
+from tablebase.game.distance import ANY_M
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
-from tablebase.query import answers_to
+from tablebase.oracle import Oracle, Unknown, search_cache_bytes
+from tablebase.query import unsettled_game
 from tablebase.reading.fen_file import parse_positions
-from tablebase.reading.game_file import ANY_M, Games, parse_games
+from tablebase.reading.game_file import parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
-from tablebase.search.deepening import search_cache_bytes
 from tablebase.store.tables import Tables
-from tablebase.system.machine import as_jobs
 from tablebase.util.wording import counted
 
 from .shared import (
@@ -53,44 +53,67 @@ def command(
     With -, read one FEN a line, or PGN, from standard input. With --game, take a game of a game
     file. CSV gives only each position's distance and best move, and is quick for many.
     """
-    owner, jobs = Tables(find_folder(tables), search_cache_bytes()), as_jobs(jobs)
-    text, extra = " ".join(fen), dict[str, object]()
+    oracle = Oracle(Tables(find_folder(tables), search_cache_bytes()), seconds, jobs)
+    text = " ".join(fen)
     if game:
-        games = _game_of(text, game)
-        [(position, m)] = games
-        positions = [position]
-        [answer] = answers_to(games, owner, seconds=seconds, jobs=jobs)
-        extra = {"game": game, "m": m, "answer": "YES" if answer.yes else "NO"}
-        if style == "text":
-            limit = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
-            wins = "wins" if answer.yes else "cannot force a win"
-            print(f"Game {game}: {extra['answer']}, White {wins} within {limit}.\n")
+        _probe_game(text, game, oracle, style)
     elif text == STDIN:
         positions = parse_positions(read_text(STDIN), source_name(STDIN))
+        _print(positions, oracle, style, as_list=True)
     else:
-        positions = [_position_of(text)]
+        _print([_position_of(text)], oracle, style)
 
+
+def _probe_game(file: str, number: int, oracle: Oracle, style: str) -> None:
+    games = parse_games(read_text(file), source_name(file))
+    if number > len(games):
+        held = counted(len(games), "game")
+        raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
+    position, m = games.position(number - 1), games.limits[number - 1]
+    wins = oracle.result(position, m).wins
+    if isinstance(wins, Unknown):
+        if style in {"text", "pgn"}:
+            _print_one(analyse(position, oracle), style)  # The time is up, so this is quick.
+            sys.stdout.flush()
+        error = unsettled_game(games, number - 1, wins, oracle)
+        raise SearchLimitError(f"{source_name(file)}, {error}")
+    answer = "YES" if wins else "NO"
+    if style == "text":
+        limit = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
+        verb = "wins" if wins else "cannot force a win"
+        print(f"Game {number}: {answer}, White {verb} within {limit}.\n")
+    _print([position], oracle, style, game=number, m=m, answer=answer)
+
+
+def _print(
+    positions: list[Position], oracle: Oracle, style: str, as_list: bool = False, **extra: object
+) -> None:
+    """Print what the oracle finds. JSON gets the `extra` fields too."""
     if style == "csv":
-        results = first_moves(positions, owner, seconds, jobs, progress=True)
+        results = first_moves(positions, oracle, progress=True)
         print("fen,dtq,move,source")
         sys.stdout.writelines(
             f"{position.fen()},{'' if dtq is None else dtq},{move or ''},{source}\n"
-            for position, (dtq, move, source) in zip(positions, results, strict=True)
+            for position, (_, dtq, move, source) in zip(positions, results, strict=True)
         )
         return
-    analyses = (analyse(position, owner, seconds, jobs, None) for position in positions)
+    analyses = (analyse(position, oracle.afresh()) for position in positions)
     if style == "json":
         documents = [[*steps][-1].as_dict() | extra for steps in analyses]
-        print_json(documents if text == STDIN and not game else documents[0])
+        print_json(documents if as_list else documents[0])
         return
     for number, steps in enumerate(analyses):
         if number:
             print()
-        if style == "pgn":
-            result = next(steps)
-            sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
-        else:
-            _print_analysis(steps)
+        _print_one(steps, style)
+
+
+def _print_one(steps: Iterator[Analysis], style: str) -> None:
+    if style == "pgn":
+        result = next(steps)
+        sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
+    else:
+        _print_analysis(steps)
 
 
 def _position_of(text: str) -> Position:
@@ -100,14 +123,6 @@ def _position_of(text: str) -> Position:
         if text.lower().endswith(".txt"):
             raise InputError(f"{error}. For a game file, add --game N") from None
         raise
-
-
-def _game_of(file: str, number: int) -> Games:
-    games = parse_games(read_text(file), source_name(file))
-    if number > len(games):
-        held = counted(len(games), "game")
-        raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
-    return games.between(number - 1, number)
 
 
 def _print_analysis(steps: Iterator[Analysis]) -> None:

@@ -1,7 +1,9 @@
 import json
 import sys
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, count, repeat
 from pathlib import Path
 
 import click
@@ -10,17 +12,23 @@ from tablebase.advice import search_advice
 from tablebase.errors import MissingTableError, SearchLimitError
 from tablebase.folder import find_folder
 from tablebase.game.board import WHITE
+from tablebase.game.distance import ANY_M
 from tablebase.game.fen import format_fen
 from tablebase.game.problems import check_constraints
-from tablebase.query import Answer, answers_to, quick_materials, rests_on_no_move, tables_for
-from tablebase.reading.game_file import ANY_M, Games, parse_games
+from tablebase.oracle import Oracle, Result, Unknown
+from tablebase.query import (
+    answers_to,
+    quick_materials,
+    require_tables,
+    rests_on_no_move,
+    tables_for,
+)
+from tablebase.reading.game_file import Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
-from tablebase.store.tables import Tables
 from tablebase.util.wording import counted, quoted
 
 from .shared import format_option, jobs_option, problem_option, seconds_option, tables_option
 
-_FIELDS = ("game", "answer", "dtq", "move", "source")
 _NO_MOVE_NOTES = {
     False: "",
     True: "; this rests on our reading that a side with no legal move loses",
@@ -81,23 +89,18 @@ def command(
     source = source_name(file)
     games, folder = parse_games(read_text(file), source), find_folder(tables)
     if problem:
-        check_constraints(problem, games.materials, games.limits, source)
+        check_constraints(problem, map(games.material, range(len(games))), games.limits, source)
     if m:
         games.limits = array("q", [m]) * len(games)
     if build:
         _build_quick_tables(games, folder, jobs)
-    unknown: set[int] = set()
-    open_tables = tables_for(games, folder, explain or style != "text")
+    is_detailed = explain or style != "text"
+    oracle = Oracle(tables_for(games, folder, is_detailed), seconds, jobs)
     try:
+        if tables_only:
+            require_tables(games, oracle.tables)
         answers = answers_to(
-            games,
-            open_tables,
-            seconds=seconds,
-            explain=explain or style != "text",
-            tables_only=tables_only,
-            jobs=jobs,
-            progress=True,
-            on_unknown=unknown.add if keep_going else None,
+            games, oracle, explain=is_detailed, keep_going=keep_going, progress=True
         )
     except MissingTableError as error:
         raise MissingTableError(f"{source}, {error}") from None
@@ -105,24 +108,15 @@ def command(
         hint = "With --keep-going, the other games are answered."
         raise SearchLimitError(f"{source}, {error} {hint}") from None
 
-    words = ["YES" if answer.yes else "NO" for answer in answers]
-    for number in unknown:
-        words[number] = "UNKNOWN"
-    fens = (format_fen(games.board(number), WHITE) for number in range(len(games)))
+    fens = [(format_fen(games.board(row), WHITE) for row in range(len(games)))] if fen else []
     if style == "text":
-        lines = _sentences(games, answers, words, open_tables, seconds) if explain else words
-        if fen:
-            lines = map("{}  {}".format, lines, fens)
-        sys.stdout.writelines(f"{line}\n" for line in lines)
+        words = _sentences(games, answers, oracle) if explain else map(_word, answers)
+        sys.stdout.writelines(map(("{}  {}\n" if fen else "{}\n").format, words, *fens))
     else:
-        rows = map(_fields, range(1, len(games) + 1), words, answers)
-        if fen:
-            rows = map(lambda row, last: (*row, last), rows, fens)
-        names = (*_FIELDS, "fen") if fen else _FIELDS
-        sys.stdout.writelines((_csv_lines if style == "csv" else _json_lines)(names, rows))
-    if unknown:
+        sys.stdout.writelines((_csv_lines if style == "csv" else _json_lines)(answers, fens))
+    if keep_going and (unknown := [n for n, a in enumerate(answers) if _word(a) == "UNKNOWN"]):
         sys.stdout.flush()
-        advice = search_advice(folder, (games.materials[n] for n in sorted(unknown)), seconds)
+        advice = search_advice(folder, map(games.material, unknown), seconds)
         verb = "is" if len(unknown) == 1 else "are"
         raise SearchLimitError(
             f"{source}: {len(unknown):,} of {counted(len(games), 'game')} {verb} unknown. {advice}"
@@ -141,37 +135,54 @@ def _build_quick_tables(games: Games, folder: Path, jobs: int | None) -> None:
             click.echo(summary(report), err=True)
 
 
-def _fields(number: int, word: str, answer: Answer) -> tuple[object, ...]:
-    return number, word, answer.dtq, answer.move and answer.move.uci(), answer.source
+# A large file has few different answers, so each is worded only once.
 
 
-def _csv_lines(names: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> Iterator[str]:
-    yield ",".join(names) + "\n"
-    for row in rows:
-        yield ",".join("" if field is None else str(field) for field in row) + "\n"
+@cache
+def _word(answer: Result) -> str:
+    return "UNKNOWN" if isinstance(answer.wins, Unknown) else "YES" if answer.wins else "NO"
 
 
-def _json_lines(names: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> Iterator[str]:
-    yield "["
-    for number, row in enumerate(rows):
-        yield f"{',' if number else ''}\n  {json.dumps(dict(zip(names, row, strict=True)))}"
-    yield "\n]\n"
+def _fields(answer: Result) -> dict[str, object]:
+    move = answer.move and answer.move.uci()
+    return {"answer": _word(answer), "dtq": answer.dtq, "move": move, "source": answer.source}
 
 
-def _sentences(
-    games: Games, answers: list[Answer], words: list[str], tables: Tables, seconds: float
-) -> Iterable[str]:
-    for number, (answer, word) in enumerate(zip(answers, words, strict=True)):
-        if word == "UNKNOWN":
-            result = f"not settled in {seconds:g} s"
+@cache
+def _csv_fields(answer: Result) -> str:
+    return ",".join("" if field is None else str(field) for field in _fields(answer).values())
+
+
+@cache
+def _json_fields(answer: Result) -> str:
+    return json.dumps(_fields(answer)).strip("{}")
+
+
+def _csv_lines(answers: list[Result], fens: Sequence[Iterable[str]]) -> Iterator[str]:
+    header = "game,answer,dtq,move,source" + (",fen\n" if fens else "\n")
+    line = "{},{},{}\n" if fens else "{},{}\n"
+    return chain([header], map(line.format, count(1), map(_csv_fields, answers), *fens))
+
+
+def _json_lines(answers: list[Result], fens: Sequence[Iterable[str]]) -> Iterator[str]:
+    line = '{}\n  {{"game": {}, {}' + (', "fen": "{}"}}' if fens else "}}")
+    commas = chain([""], repeat(","))
+    rows = map(line.format, commas, count(1), map(_json_fields, answers), *fens)
+    return chain(["["], rows, ["\n]\n"])
+
+
+def _sentences(games: Games, answers: list[Result], oracle: Oracle) -> Iterator[str]:
+    for row, answer in enumerate(answers):
+        if isinstance(answer.wins, Unknown):
+            result = f"not settled in {oracle.seconds:g} s"
         elif answer.dtq is None:
-            result = "White wins" if answer.yes else "no win for White"
-            result += "" if games.limits[number] >= ANY_M else " within m plies"
+            result = "White wins" if answer.wins else "no win for White"
+            result += "" if games.limits[row] >= ANY_M else " within m plies"
         elif answer.dtq == 0:
             result = "draw"
         else:
             verb = "wins" if answer.dtq > 0 else "loses"
             result = f"White {verb} in {counted(abs(answer.dtq), 'ply', 'plies')}"
         move = f" by {answer.move}" if answer.move else ""
-        note = _NO_MOVE_NOTES[rests_on_no_move(games, number, answer, seconds, tables)]
-        yield f"{word:3}  game {number + 1}: {result}{move} ({answer.source}){note}"
+        note = _NO_MOVE_NOTES[rests_on_no_move(games, row, answer, oracle)]
+        yield f"{_word(answer):3}  game {row + 1}: {result}{move} ({answer.source}){note}"

@@ -84,7 +84,7 @@ def command(
     _check_options(sample, plot)
     folder, choice = find_folder(tables), Choice(materials, pieces, problem)
     if sample:
-        from tablebase.search.deepening import search_cache_bytes
+        from tablebase.oracle import search_cache_bytes
         from tablebase.stats.sampling import covered_materials, estimate_distributions
         from tablebase.tablebase import Tablebase
 

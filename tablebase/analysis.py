@@ -1,8 +1,6 @@
 """A position's result, its moves in order of merit, and its main line."""
 
-import threading
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,14 +8,9 @@ from .advice import missing_tables, search_advice
 from .errors import SearchLimitError
 from .game.board import COLOUR_NAMES
 from .game.dependencies import with_dependencies
-from .game.distance import distance_before
-from .game.line import main_line, outcome_of, tables_disagree
-from .game.position import Move, Position, after_move, material_of_position
-from .kernels._search import NO_PLY
-from .search.deepening import LEAST_BEST_MOVE_SECONDS, LOSS, WIN, Deepening, Searcher
-from .search.pool import SearchPool, settle
-from .store.tables import Tables
-from .system.progress import progress_bar
+from .game.position import Move, Position, after_move, material_of_position, spelled_moves
+from .kernels.packed import PackedBoards
+from .oracle import Detail, Oracle, Result, Source, Unknown
 from .util.wording import counted
 
 _ROOT_SHARE = 0.95  # The position gets this share of the time, and ranking its moves the rest.
@@ -115,142 +108,78 @@ def _move_fields(position: Position, move: Move) -> dict[str, Any]:
     return {"uci": move.uci(), "san": position.san(move), "fen": after_move(position, move).fen()}
 
 
-def ranked(moves: list[RankedMove]) -> list[RankedMove]:
+def ranked(spelled: dict[Move, str], outcomes: Mapping[Move, int | Unknown]) -> list[RankedMove]:
     """Sort moves into quick wins, slow wins, draws, unsettled moves, slow and quick losses."""
 
     def merit(move: RankedMove) -> tuple[int, int]:
         order = ("win", "draw", "unknown", "loss").index(_category(move.dtq))
         return order, move.dtq or 0
 
+    moves = [
+        RankedMove(move, spelled[move], None, outcome.plies)
+        if isinstance(outcome, Unknown)
+        else RankedMove(move, spelled[move], outcome)
+        for move, outcome in outcomes.items()
+    ]
     return sorted(moves, key=merit)
 
 
-def analyse(
-    position: Position, tables: Tables, seconds: float, jobs: int, stop: threading.Event | None
-) -> Iterator[Analysis]:
+def analyse(position: Position, oracle: Oracle) -> Iterator[Analysis]:
     """Yield the result as soon as it is settled, with no moves yet, and last the whole analysis."""
     if position.is_game_over():
         yield Analysis(position, None, None, "search", [], [], [])
         return
-    deadline, spare_cores = time.monotonic() + seconds, threading.Semaphore(jobs - 1)
-    searcher = Searcher(tables, stop)
-    searcher.set_time_limit(_ROOT_SHARE * seconds)
-    root = Deepening(searcher, position)
-    dtq = tables.distance(position)
-    source: Literal["table", "search"] = "search" if dtq is None else "table"
-    if dtq is None:
-        settle(searcher, [root], spare_cores)
-        dtq = root.distance
-
-    def result(dtq: int | None) -> Analysis:
-        searcher.set_time_limit(max(seconds, LEAST_BEST_MOVE_SECONDS))
-        try:
-            line = main_line(position, dtq or 0, searcher.best_move)
-        except TimeoutError:
-            if not (stop and stop.is_set()):
-                raise _main_line_error(position, tables, seconds) from None
-            return Analysis(position, None, abs(dtq or 0) - 1, source, [], [], [])
-        return Analysis(position, dtq, root.plies if dtq is None else None, source, [], line, [])
-
-    analysis = result(dtq)
+    distance = oracle.distance(position, share=_ROOT_SHARE)
+    analysis = _with_main_line(position, distance, oracle)
     if analysis.dtq is not None:
         yield analysis
-    # Proving a loss has settled every move, so ranking them keeps the main line's time limit.
-    if (dtq or 0) >= 0:
-        searcher.set_time_limit(max(0, deadline - time.monotonic()))
-    moves = _rank_moves(searcher, analysis, spare_cores)
+    outcomes = oracle.outcomes(position, analysis.dtq, next(iter(analysis.main_line), None))
+    moves = ranked(spelled_moves(position), outcomes)
     unsettled = [after_move(position, move.move) for move in moves if move.dtq is None]
-    if dtq is None and not unsettled:
-        analysis = result(moves[0].dtq)
+    if isinstance(distance, Unknown) and not unsettled:
+        analysis = _with_main_line(position, outcomes[moves[0].move], oracle)
     moves.sort(key=lambda move: move.move not in analysis.main_line[:1])
     analysis = replace(analysis, moves=moves)
     if unsettled:
-        needed = {
-            material_of_position(each).table()
-            for each in (unsettled if source == "table" else [position])
-        }
-        absent = sorted(needed, key=str)
-        advice = search_advice(tables.folder, absent, seconds)
+        needed = unsettled if analysis.source == "table" else [position]
+        absent = sorted({material_of_position(each).table() for each in needed}, key=str)
+        advice = search_advice(oracle.tables.folder, absent, oracle.seconds)
         analysis = replace(analysis, missing_tables=list(map(str, absent)), advice=advice)
     yield analysis
 
 
-def first_moves(
-    positions: Sequence[Position], tables: Tables, seconds: float, jobs: int, progress: bool
-) -> list[tuple[int | None, Move | None, str]]:
-    """Give each position's distance, the first move of its main line, and the source.
-
-    No other move is ranked. Positions without a table are searched for `seconds` each.
-    """
-    pool = SearchPool(tables, jobs, None)
-    results: list[tuple[int | None, Move | None, str]] = [(None, None, "search")] * len(positions)
-
-    def record(searcher: Searcher, number: int, dtq: int | None, source: str) -> None:
-        position = positions[number]
-        searcher.set_time_limit(max(seconds, LEAST_BEST_MOVE_SECONDS))
-        try:
-            move = searcher.best_move(position, dtq) if dtq else None
-        except TimeoutError:
-            raise _main_line_error(position, tables, seconds) from None
-        if dtq and not move and position.legal_moves:
-            raise tables_disagree(position)
-        results[number] = dtq, move, source
-
-    def search(number: int) -> None:
-        searcher = pool.searcher()
-        searcher.set_time_limit(seconds)
-        deepening = Deepening(searcher, positions[number])
-        settle(searcher, [deepening], pool.spare_cores)
-        record(searcher, number, deepening.distance, "search")
-
-    searcher, without_table = pool.searcher(), []
-    with progress_bar("Probing", len(positions), progress) as advance:
-        for number, position in enumerate(positions):
-            if position.is_game_over():
-                continue
-            if (dtq := tables.distance(position)) is None:
-                without_table.append(number)
-            else:
-                record(searcher, number, dtq, "table")
-                advance(1)
-        pool.run(search, without_table, advance)
-    return results
+def _with_main_line(position: Position, distance: int | Unknown, oracle: Oracle) -> Analysis:
+    source: Source = "table" if oracle.tables.has(material_of_position(position)) else "search"
+    if isinstance(distance, Unknown):
+        return Analysis(position, None, distance.plies, source, [], [], [])
+    line = oracle.main_line(position, distance)
+    if not isinstance(line, Unknown):
+        return Analysis(position, distance, None, source, [], line, [])
+    if not oracle.is_stopped:
+        raise _main_line_error(position, oracle)
+    return Analysis(position, None, line.plies, source, [], [], [])
 
 
-def _main_line_error(position: Position, tables: Tables, seconds: float) -> Exception:
+def first_moves(positions: Sequence[Position], oracle: Oracle, progress: bool) -> list[Result]:
+    """Give each position's distance and the first move of its main line. No other is ranked."""
+    boards, is_over = PackedBoards(), list(map(Position.is_game_over, positions))
+    for position, over in zip(positions, is_over, strict=True):
+        if not over:
+            boards.add(position)
+
+    def check(row: int, result: Result) -> None:
+        if result.dtq and not result.move and boards.position(row).legal_moves:
+            raise _main_line_error(boards.position(row), oracle)
+
+    results = iter(oracle.results(boards, None, Detail.BEST_MOVE, progress=progress, check=check))
+    return [Result(False, None, None, "search") if over else next(results) for over in is_over]
+
+
+def _main_line_error(position: Position, oracle: Oracle) -> Exception:
     """Make the error for a main line that leaves the tables and was not found in time."""
-    material = material_of_position(position)
+    material, tables = material_of_position(position), oracle.tables
     if tables.has(material):
         absent = [table for table in with_dependencies([material]) if not tables.has(table)]
         return missing_tables(tables.folder, absent)
-    advice = search_advice(tables.folder, [material], max(seconds, LEAST_BEST_MOVE_SECONDS))
+    advice = search_advice(tables.folder, [material], oracle.best_move_seconds)
     return SearchLimitError(f"the main line of {position.fen()} was not found in time. {advice}")
-
-
-def _rank_moves(
-    searcher: Searcher, result: Analysis, spare_cores: threading.Semaphore
-) -> list[RankedMove]:
-    position = result.position
-    distance_of = searcher.tables.distance
-    outcomes = {move: outcome_of(position, move, distance_of) for move in position.legal_moves}
-    outcomes |= dict.fromkeys(result.main_line[:1], result.dtq)
-    replies = {
-        move: Deepening(searcher, after_move(position, move))
-        for move, outcome in outcomes.items()
-        if outcome is None
-    }
-    settle(searcher, list(replies.values()), spare_cores)
-    for move, reply in replies.items():
-        if reply.distance is not None:
-            outcomes[move] = distance_before(reply.distance)
-    unsettled = [move for move, outcome in outcomes.items() if outcome is None]
-    unsettled.sort(key=lambda move: _unsettled_order(replies[move]))
-    return ranked(
-        [RankedMove(m, position.san(m), dtq) for m, dtq in outcomes.items() if dtq is not None]
-        + [RankedMove(m, position.san(m), None, replies[m].plies + 1) for m in unsettled]
-    )
-
-
-def _unsettled_order(reply: Deepening) -> tuple[int, bool, int]:
-    """Order unsettled moves: proven wins first, proven losses last, the rest by depth searched."""
-    return reply.latest[LOSS], reply.latest[WIN] != NO_PLY, -reply.earliest[WIN]

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -15,15 +14,14 @@ from .errors import InputError
 from .folder import Folder, built_tables, find_folder
 from .game.board import WHITE
 from .game.line import main_line, move_keeping, outcome_of
-from .game.material import Material, parse_material
-from .game.position import Move, Position, as_position, material_of_position
+from .game.material import parse_material
+from .game.position import Move, Position, as_position, spelled_moves
 from .game.sides import Side, as_side, as_sides
-from .kernels.dispatch import kernels
+from .oracle import Oracle
 from .store.distribution import Distribution, distribution_of
-from .store.listing import ANY_DISTANCE, in_batches, positions_in, runs_of
+from .store.listing import ANY_DISTANCE, in_batches, positions_in, probe_array, runs_of
 from .store.tables import Tables
-from .system.machine import as_jobs
-from .util.arguments import as_seconds, as_whole, wrong_argument
+from .util.arguments import as_whole, wrong_argument
 
 
 class Tablebase:
@@ -84,16 +82,7 @@ class Tablebase:
         turns = as_sides(turn)
         if turns.shape not in {(), (len(squares),)}:
             raise InputError(f"expected one turn, or one for each of the {len(squares)} boards")
-        keys = 2 * kernels.material_keys(squares).astype(np.int64) + turns
-        order = np.argsort(keys).astype(np.int64, copy=False)
-        bounds = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
-        distances = np.ones(len(squares), np.int16)
-        for start, end in pairwise(bounds.tolist()):
-            rows = np.sort(order[start:end])
-            material = _material_in_row(squares, int(rows[0]))
-            side = bool(keys[rows[0]] & 1)
-            self._tables.probe_rows(material, side, squares.data, rows.data, distances.data)
-        return distances
+        return probe_array(self._tables, squares, turns)
 
     def ranked_moves(self, position: Position) -> list[RankedMove]:
         """List every legal move, best first: the quickest win, or the longest defence.
@@ -102,12 +91,8 @@ class Tablebase:
         >>> best.san, best.dtq
         ('Rd2', 3)
         """
-        return ranked(
-            [
-                RankedMove(move, position.san(move), outcome_of(position, move, self.probe))
-                for move in as_position(position).legal_moves
-            ]
-        )
+        spelled, probe = spelled_moves(as_position(position)), self.probe
+        return ranked(spelled, {move: outcome_of(position, move, probe) for move in spelled})
 
     def main_line(self, position: Position) -> list[Move]:
         """Return best play down to the capture, or to a side with no move. A draw has none."""
@@ -130,9 +115,7 @@ class Tablebase:
         """
         if stop is not None and not hasattr(stop, "is_set"):
             raise wrong_argument("stop", "a threading.Event", stop)
-        *_, analysis = analyse(
-            as_position(position), tables_of(self), as_seconds(seconds), as_jobs(jobs), stop
-        )
+        *_, analysis = analyse(as_position(position), oracle_for(self, seconds, jobs, stop))
         return analysis
 
     def distribution(self, material: str, turn: Side = WHITE) -> Distribution:
@@ -160,10 +143,14 @@ class Tablebase:
         return in_batches(parts, batch_size)
 
 
-def tables_of(tablebase: Tablebase) -> Tables:
-    """Give the package's own modules a `Tablebase`'s tables, as its folder holds them now."""
+def oracle_for(
+    tablebase: Tablebase, seconds: float, jobs: int | None = 1, stop: threading.Event | None = None
+) -> Oracle:
+    """Make the oracle of one call, over the tables that the folder holds now."""
+    if not isinstance(tablebase, Tablebase):
+        raise wrong_argument("tables", "a Tablebase", tablebase)
     tablebase._tables.list_folder()
-    return tablebase._tables
+    return Oracle(tablebase._tables, seconds, jobs, stop)
 
 
 def _as_boards(boards: ArrayLike) -> NDArray[np.int8]:
@@ -176,10 +163,3 @@ def _as_boards(boards: ArrayLike) -> NDArray[np.int8]:
     if array.dtype != np.int8:  # Casting must not wrap a bad code into a valid one.
         array = np.where((array > 5) | (array < -5), 127, array)
     return np.ascontiguousarray(array, np.int8)
-
-
-def _material_in_row(boards: NDArray[np.int8], row: int) -> Material:
-    try:
-        return material_of_position(Position.from_array(boards[row].tolist()))
-    except InputError as error:
-        raise InputError(f"board {row}: {error}") from None

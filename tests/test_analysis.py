@@ -40,7 +40,7 @@ def test_probe_prints_the_result_before_the_other_moves_are_ranked(tb, monkeypat
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("tablebase.analysis._rank_moves", interrupt)
+    monkeypatch.setattr("tablebase.oracle.Oracle.outcomes", interrupt)
     result = tb("probe", "4/Q3/2R1/1q2 w")
     assert result.exit_code == 130
     assert "on ply 3 (from a search).\n\nMain line: 1. " in result.stdout
@@ -54,6 +54,18 @@ def test_probe_explains_one_game_of_a_file(six):
     found = json.loads(six("probe", path, "--game", 3, "--format", "json").stdout)
     assert (found["game"], found["answer"], found["dtq"]) == (3, "YES", 87)
     assert "holds 6 games, so there is no game 7" in six("probe", path, "--game", 7).stderr
+
+
+@pytest.mark.parametrize(
+    ("style", "known"),
+    [("text", "Nothing forced within 6 plies"), ("pgn", "[FEN "), ("json", ""), ("csv", "")],
+)
+def test_unsettled_game_shows_what_is_known_and_is_named_in_the_error(tb, style, known):
+    path = ROOT / "data" / "games.txt"
+    result = tb("probe", path, "--game", 3, "--seconds", 0, "--format", style)
+    assert result.exit_code == 1
+    assert "games.txt, game 3: a search of up to 0 s did not settle m = " in result.stderr
+    assert known in result.stdout if known else result.stdout == ""
 
 
 def test_probe_reads_one_fen_a_line(tb):

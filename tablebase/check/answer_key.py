@@ -8,11 +8,11 @@ from ..folder import Folder, find_folder
 from ..game.board import code_of_piece
 from ..game.material import material_of_board
 from ..game.problems import check_constraints
-from ..generate.games import Game, file_of
-from ..query import Answer, answers_to, rests_on_no_move, tables_for
-from ..reading.game_file import parse_games, parse_listed_games
-from ..search.deepening import SHORT_PLIES
-from ..store.tables import Tables
+from ..generate.games import Game
+from ..kernels._search import SHORT_PLIES
+from ..oracle import Detail, Oracle, Result, Unknown
+from ..query import rests_on_no_move, tables_for
+from ..reading.game_file import Games, parse_listed_games
 
 SEARCH_SECONDS = 10.0  # for each game of the user's file
 _SHRINKING_SECONDS = 1.0  # for each simpler game, which is passed over if it takes longer
@@ -23,8 +23,8 @@ class AnswerKey:
 
     def __init__(self, folder: Folder | None = None) -> None:
         self._folder = folder
-        self.tables: Tables | None = None  #: opened only for a user's file
-        self.answers: dict[Game, Answer] = {}
+        self.oracle: Oracle | None = None  #: made only for a user's file
+        self.answers: dict[Game, Result] = {}
         #: Games for which either answer is accepted. The value is True if the answer rests on our
         #: reading of a side with no move, and False if the search could not rule that out.
         self.ambiguous: dict[Game, bool] = {}
@@ -47,7 +47,7 @@ class AnswerKey:
         return games
 
     def is_yes(self, game: Game) -> bool:
-        return self.answers[game].yes if game in self.answers else game.is_yes()
+        return self.answers[game].wins is True if game in self.answers else game.is_yes()
 
     def rejects(self, game: Game, yes: bool) -> bool:
         return game not in self.ambiguous and yes != self.is_yes(game)
@@ -65,26 +65,30 @@ class AnswerKey:
         return game in self.answers and game not in self.ambiguous
 
     def _add(self, games: Sequence[Game], seconds: float) -> None:
-        def refuse(number: int) -> None:
-            raise SearchLimitError(
-                f"game {number + 1}: a search of {seconds:g} s did not settle it. Lower its m, "
-                "leave it out, or give the search more tables with `tb build`."
-            )
+        def refuse_unknown(row: int, result: Result) -> None:
+            if isinstance(result.wins, Unknown):
+                raise SearchLimitError(
+                    f"game {row + 1}: a search of {seconds:g} s did not settle it. Lower its m, "
+                    "leave it out, or give the search more tables with `tb build`."
+                )
 
-        packed = parse_games(file_of(games), "the games")
-        tables = self.tables or tables_for(packed, find_folder(self._folder), explain=True)
-        self.tables = tables
-        answers = answers_to(
-            packed, tables, seconds=seconds, explain=True, progress=True, on_unknown=refuse
+        packed = Games()
+        packed.extend(b"".join(game.board() for game in games), [game.m for game in games])
+        if not self.oracle:
+            tables = tables_for(packed, find_folder(self._folder), explain=True)
+            self.oracle = Oracle(tables, seconds, jobs=None)
+        oracle = self.oracle.afresh(seconds)
+        answers = oracle.results(
+            packed, packed.limits, Detail.WINNING_MOVE, progress=True, check=refuse_unknown
         )
-        for number, (game, answer) in enumerate(zip(games, answers, strict=True)):
+        for row, (game, answer) in enumerate(zip(games, answers, strict=True)):
             self.answers[game] = answer
             is_short = game.m <= SHORT_PLIES
             rests: bool | None = False
             # If some reading lets White win within six plies, a later NO rests on ours as well.
-            if is_short or not answer.yes:
+            if is_short or not answer.wins:
                 rests = game._replace(m=min(game.m, SHORT_PLIES)).rests_on_no_move()
             if not (is_short or rests):
-                rests = rests_on_no_move(packed, number, answer, seconds, tables)
+                rests = rests_on_no_move(packed, row, answer, oracle)
             if rests is not False:
                 self.ambiguous[game] = rests is True

@@ -1,7 +1,6 @@
 """Explain why a game's answer is right: by White's winning line, or by Black's defences."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import partial
 
 from ..game.distance import distance_in
@@ -9,10 +8,8 @@ from ..game.line import main_line, move_keeping, outcome_of
 from ..game.pgn import numbered_moves, wrapped
 from ..game.position import Move, Position, after_move, board_of
 from ..generate.games import Game
-from ..kernels._search import short_distances
-from ..query import Answer
-from ..search.deepening import LEAST_BEST_MOVE_SECONDS, SHORT_PLIES, Searcher
-from ..store.tables import Tables
+from ..kernels._search import SHORT_PLIES, short_distances
+from ..oracle import Oracle, Result, Unknown
 from ..util.wording import counted
 from .answer_key import AnswerKey
 
@@ -20,11 +17,12 @@ from .answer_key import AnswerKey
 def reason(game: Game, key: AnswerKey) -> str:
     if game in key.ambiguous:
         return "YES and NO are both accepted here, since a side may be left with no legal move."
-    if game.m > SHORT_PLIES and key.tables:
-        return _deep_reason(game, key.answers[game], key.tables)
+    if game.m > SHORT_PLIES and key.oracle:
+        return _deep_reason(game, key.answers[game], key.oracle.afresh())
     position = game.position()
     distance = _distance(position, game.m + 2)
-    fastest = _line(position, distance, _best_move) if distance > 0 else ""
+    line = main_line(position, distance, _best_move) if distance > 0 else []
+    fastest = _described(position, distance, line) if line else ""
     if key.is_yes(game):
         return f"White captures the queen in {fastest}"
     if game.m <= 2:
@@ -35,30 +33,26 @@ def reason(game: Game, key: AnswerKey) -> str:
     return defence + (f"\nWhite's fastest win takes {fastest}" if fastest else "")
 
 
-def _deep_reason(game: Game, answer: Answer, tables: Tables) -> str:
+def _deep_reason(game: Game, answer: Result, oracle: Oracle) -> str:
     """Give the main line as far as the tables and the search have shown it."""
     if answer.dtq == 0:
         return "Neither side can force a capture, however long the game."
-    if answer.dtq:
-        searcher = Searcher(tables)
-        searcher.set_time_limit(LEAST_BEST_MOVE_SECONDS)
-        with suppress(TimeoutError):
-            line = _line(game.position(), answer.dtq, searcher.best_move)
-            if answer.yes:
-                return f"White captures the queen in {line}"
-            if answer.dtq > 0:
-                return f"White's fastest win takes {line}"
-            return f"White loses its queen in {line}"
-    if not answer.yes:
+    position = game.position()
+    if answer.dtq and not isinstance(moves := oracle.main_line(position, answer.dtq), Unknown):
+        line = _described(position, answer.dtq, moves)
+        if answer.wins:
+            return f"White captures the queen in {line}"
+        if answer.dtq > 0:
+            return f"White's fastest win takes {line}"
+        return f"White loses its queen in {line}"
+    if not answer.wins:
         return f"White cannot force a capture within {game.m} plies."
-    first_move = f", starting with {game.position().san(answer.move)}" if answer.move else ""
+    first_move = f", starting with {position.san(answer.move)}" if answer.move else ""
     return f"White can force a capture within {game.m} plies{first_move}."
 
 
-def _line(
-    position: Position, distance: int, best_move: Callable[[Position, int], Move | None]
-) -> str:
-    moves = " ".join(numbered_moves(position, main_line(position, distance, best_move)))
+def _described(position: Position, distance: int, line: list[Move]) -> str:
+    moves = " ".join(numbered_moves(position, line))
     return f"{counted(abs(distance), 'ply', 'plies')}: {moves}"
 
 

@@ -10,7 +10,7 @@ from operator import attrgetter
 from ..game.board import QUEEN
 from ..game.problems import PROBLEM_GAMES
 from ..generate.games import Game
-from ..search.deepening import SHORT_PLIES
+from ..kernels._search import SHORT_PLIES
 from .causes import STATEMENT_EXAMPLES, failure_on_some_runs
 from .trial import Failure, Solution
 

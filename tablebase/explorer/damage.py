@@ -4,32 +4,23 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ..errors import DamagedTableError, MissingTableError
-from ..tablebase import Tablebase, tables_of
+from ..oracle import Oracle
 
-Result = TypeVar("Result")
-
-
-class _TablebaseWithout(Tablebase):
-    """Shares another tablebase's cache, but does not use the named tables."""
-
-    def __init__(self, tablebase: Tablebase, names: set[str]) -> None:
-        self._tables = tables_of(tablebase).leaving_out(names)
+Reply = TypeVar("Reply")
 
 
 class DamageLog:
     """The damaged tables that one request has met. The next request tries them again."""
 
-    def __init__(self, tablebase: Tablebase, keep_going: bool) -> None:
-        self._tablebase, self._keep_going = tablebase, keep_going
+    def __init__(self, keep_going: bool) -> None:
+        self._keep_going = keep_going
         self.errors: dict[str, DamagedTableError] = {}
 
-    def run(self, work: Callable[[Tablebase], Result]) -> Result:
+    def run(self, work: Callable[[Oracle], Reply], oracle: Oracle) -> Reply:
         """Call `work`. With `keep_going`, call it again without each table that proves damaged."""
         while True:
             try:
-                if not self.errors:
-                    return work(self._tablebase)
-                return work(_TablebaseWithout(self._tablebase, set(self.errors)))
+                return work(oracle.without(set(self.errors)) if self.errors else oracle)
             except DamagedTableError as error:
                 if not self._keep_going or error.table is None or error.table in self.errors:
                     raise

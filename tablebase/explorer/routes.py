@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import partial
 from typing import Any
 
 from flask import Blueprint, abort, request
@@ -17,7 +16,6 @@ from ..game.position import Position
 from ..reading.game_file import parse_games, read_positions
 from ..tablebase import Tablebase
 from .damage import DamageLog
-from .dealing import deal_puzzle
 from .searches import Searches
 
 
@@ -37,6 +35,10 @@ def _is_on(name: str) -> bool:
     return request.args.get(name) == "1"
 
 
+def _damage_log() -> DamageLog:
+    return DamageLog(_is_on("keep_going"))
+
+
 def _pasted() -> str:
     data = request.get_data()
     return data.decode(json.detect_encoding(data), errors="replace")
@@ -51,15 +53,12 @@ def _turn() -> bool:
 
 def api(tables: Tablebase, seconds: float) -> Blueprint:
     routes = Blueprint("api", __name__, url_prefix="/api")
-    searches = Searches(seconds)
-
-    def damage_log() -> DamageLog:
-        return DamageLog(tables, _is_on("keep_going"))
+    searches = Searches(tables, seconds)
 
     @routes.get("/probe")
     def probe() -> dict[str, Any]:
-        position, damage = Position.from_fen(_argument("fen")), damage_log()
-        analysis, busy = damage.run(partial(searches.analyse, position))
+        position, damage = Position.from_fen(_argument("fen")), _damage_log()
+        analysis, busy = searches.analysis(position, damage)
         reply = analysis.as_dict() | {"busy": busy}
         if _is_on("advice"):
             # The advice would be to build a damaged table, which needs a repair instead.
@@ -84,8 +83,8 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
         plies = _whole_number("plies", "plies")
         if plies not in range(3, 254, 2):
             raise InputError("a puzzle takes an odd number of plies, from 3 to 253")
-        damage = damage_log()
-        if (position := damage.run(lambda sound: deal_puzzle(sound, plies))) is None:
+        damage = _damage_log()
+        if (position := searches.puzzle(plies, damage)) is None:
             remedy = f"Try another length, or run {build_command(tables.folder)} for more tables."
             abort(404, f"No puzzle of {plies} plies was found. {remedy}")
         return {"fen": position.fen(), "dtq": plies} | damage.reply_fields()
@@ -116,7 +115,7 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
         games = parse_games(_pasted(), "The text")
         if not 0 <= skip < len(games):
             raise InputError(f"the text has no game {skip + 1}")
-        damage = damage_log()
+        damage = _damage_log()
         return {"answers": searches.next_answers(games, skip, damage)} | damage.reply_fields()
 
     return routes

@@ -1,5 +1,6 @@
 """Run the searches that requests need: only a few at once, and none for a client that has left."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -8,14 +9,14 @@ from functools import partial
 
 from flask import request
 
-from ..analysis import Analysis
-from ..errors import SearchLimitError
+from ..analysis import Analysis, analyse
 from ..game.position import Position
-from ..query import answers_to
+from ..kernels._search import SHORT_PLIES
+from ..oracle import Detail, Oracle, Unknown
 from ..reading.game_file import Games
-from ..search.deepening import SHORT_PLIES
-from ..tablebase import Tablebase, tables_of
+from ..tablebase import Tablebase, oracle_for
 from .damage import DamageLog
+from .dealing import deal_puzzle
 
 SEARCHES_AT_ONCE = 2
 _POLL_SECONDS = 0.02
@@ -42,24 +43,19 @@ def _stop_on_disconnect() -> Iterator[threading.Event]:
 
 
 class Searches:
-    """The searches of one server, each of which may take up to `seconds`."""
+    """The searches of one server, each of which may take up to `seconds`.
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+    A question is first asked with no time for a search, so that a lookup needs no slot.
+    """
+
+    def __init__(self, tables: Tablebase, seconds: float) -> None:
+        self._tables, self._seconds = tables, seconds
         self._slots = threading.Semaphore(SEARCHES_AT_ONCE)
 
-    def analyse(self, position: Position, tables: Tablebase) -> tuple[Analysis, bool]:
+    def analysis(self, position: Position, damage: DamageLog) -> tuple[Analysis, bool]:
         """Return the analysis, and whether it was cut short because every slot was taken."""
-        with _stop_on_disconnect() as stop:
-            short = tables.analyse(position, seconds=0, stop=stop)
-            if not short.missing_tables:
-                return short, False
-            if not self._slots.acquire(timeout=_SLOT_WAIT_SECONDS):
-                return short, True
-            try:
-                return tables.analyse(position, seconds=self._seconds, stop=stop), False
-            finally:
-                self._slots.release()
+        with self._oracle() as oracle:
+            return damage.run(partial(self._analysis, position), oracle)
 
     def next_answers(self, games: Games, skip: int, damage: DamageLog) -> list[bool | None]:
         """Answer at least one game after the first `skip`, and more if they are quick.
@@ -68,19 +64,51 @@ class Searches:
         """
         answers: list[bool | None] = []
         deadline = time.monotonic() + _REPLY_SECONDS
-        with _stop_on_disconnect() as stop:
+        with self._oracle() as oracle:
             for batch in _batches(games, skip):
-                answers += damage.run(partial(self._answers, batch, stop))
-                if stop.is_set() or time.monotonic() > deadline:
+                answers += damage.run(partial(self._answers, batch), oracle)
+                if oracle.is_stopped or time.monotonic() > deadline:
                     break
         return answers
 
-    def _answers(self, batch: Games, stop: threading.Event, tables: Tablebase) -> list[bool | None]:
+    def puzzle(self, plies: int, damage: DamageLog) -> Position | None:
+        with self._oracle(jobs=1) as oracle, self._slot(oracle) as has_slot:
+            return damage.run(partial(deal_puzzle, plies), oracle) if has_slot else None
+
+    @contextmanager
+    def _oracle(self, jobs: int | None = None) -> Iterator[Oracle]:
+        with _stop_on_disconnect() as stop:
+            yield oracle_for(self._tables, self._seconds, jobs, stop)
+
+    @contextmanager
+    def _slot(self, oracle: Oracle, seconds: float = math.inf) -> Iterator[bool]:
+        """Hold a slot. Give False if none is free in that time, or before the client has left."""
+        deadline = time.monotonic() + seconds
+        while not self._slots.acquire(timeout=_POLL_SECONDS):
+            if oracle.is_stopped or time.monotonic() > deadline:
+                yield False
+                return
         try:
-            found = answers_to(batch, tables_of(tables), seconds=self._seconds, stop=stop)
-        except SearchLimitError:
-            return [None]
-        return [answer.yes for answer in found]
+            yield True
+        finally:
+            self._slots.release()
+
+    def _analysis(self, position: Position, oracle: Oracle) -> tuple[Analysis, bool]:
+        *_, analysis = analyse(position, oracle.afresh(0))
+        if not analysis.missing_tables:
+            return analysis, False
+        with self._slot(oracle, _SLOT_WAIT_SECONDS) as has_slot:
+            if has_slot:
+                *_, analysis = analyse(position, oracle)
+            return analysis, not has_slot
+
+    def _answers(self, games: Games, oracle: Oracle) -> list[bool | None]:
+        results = oracle.afresh(0).results(games, games.limits, Detail.ANSWER)
+        if any(isinstance(result.wins, Unknown) for result in results):
+            with self._slot(oracle) as has_slot:
+                if has_slot:
+                    results = oracle.results(games, games.limits, Detail.ANSWER)
+        return [None if isinstance(result.wins, Unknown) else result.wins for result in results]
 
 
 def _batches(games: Games, start: int) -> Iterator[Games]:

@@ -23,7 +23,6 @@ from ..game.board import PIECE_BY_SYMBOL
 from ..game.svg import piece_svg
 from ..tablebase import Tablebase
 from .routes import api
-from .searches import SEARCHES_AT_ONCE
 
 _MOST_PASTED_BYTES = 2**20
 _TOO_LARGE = (
@@ -31,7 +30,8 @@ _TOO_LARGE = (
 )
 # A browser shows our refusal only after it has sent the whole body, so we read up to this much.
 _MOST_RECEIVED_BYTES = 32 * _MOST_PASTED_BYTES
-_THREADS = SEARCHES_AT_ONCE + 6  # the spare threads answer lookups while searches run
+# Each connection has a thread, so that no lookup queues behind requests that wait to search.
+_CONNECTIONS = 100
 _PAGES = {"/": "board.html", "/tables": "tables.html", "/rules": "rules.html"}
 _MIME_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript"}
 
@@ -134,7 +134,8 @@ def serve(
     server = create_server(
         create_app(tables, seconds, trusted if is_loopback else None),
         sockets=[listener],
-        threads=_THREADS,
+        connection_limit=_CONNECTIONS,
+        threads=_CONNECTIONS,
         max_request_body_size=_MOST_RECEIVED_BYTES,
         channel_request_lookahead=1,  # lets a search notice that its client has disconnected
     )

@@ -7,7 +7,7 @@ from ..game.choice import Choice
 from ..game.position import Position
 from ..game.sides import Side
 from ..store.listing import Batch, in_batches
-from ..tablebase import Tablebase
+from ..tablebase import Tablebase, oracle_for
 from ..util.arguments import as_whole
 from .finder import Finder
 from .sampling import EMPTY_BATCH, random_position
@@ -50,14 +50,16 @@ def find_positions(
     >>> tables.probe(position) == dtq
     True
     """
+    oracle = oracle_for(tables, seconds)
+    materials = Choice(material, pieces, problem).starting_materials()
     finder = Finder(
-        Selection(tables, Choice(material, pieces, problem).starting_materials(), dtq, turn, seed),
+        Selection(oracle.tables, materials, dtq, turn, seed),
+        oracle,
         unique=unique,
         puzzle=puzzle,
         strict=strict,
         distinct=distinct,
         longest=longest,
-        seconds=seconds,
     )
     return finder.positions()
 
@@ -80,5 +82,6 @@ def sample_boards(
     >>> boards.shape, distances.shape
     ((1000, 16), (1000,))
     """
-    selection = Selection(tables, Choice(material, pieces).starting_materials(), dtq, turn, seed)
+    materials = Choice(material, pieces).starting_materials()
+    selection = Selection(oracle_for(tables, seconds=0).tables, materials, dtq, turn, seed)
     return next(in_batches(selection.batches(), as_whole(count, "count", 1)), EMPTY_BATCH)

@@ -1,14 +1,13 @@
 """Keep the selected positions that meet the conditions, and record whether any were missed."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
 from ..game.material import QUICK_PIECES
 from ..game.position import Position, board_of, material_of_position
+from ..oracle import Oracle
 from ..store.listing import SYMMETRIES, Batch
-from ..util.arguments import as_seconds
 from .puzzles import PuzzleChecker
 from .sampling import random_position
 from .selection import Selection
@@ -28,19 +27,19 @@ class Finder:
     def __init__(
         self,
         selection: Selection,
+        oracle: Oracle,
         *,
-        unique: bool,
-        puzzle: bool,
-        strict: bool,
-        distinct: bool,
-        longest: bool,
-        seconds: float,
+        unique: bool = False,
+        puzzle: bool = False,
+        strict: bool = False,
+        distinct: bool = False,
+        longest: bool = False,
     ) -> None:
-        self.selection, self.seconds = selection, as_seconds(seconds)
+        self.selection, self.oracle = selection, oracle
         self.timed_out = False
         self.unsettled = 0  # positions that were skipped because a search could not check them
         self._distinct = distinct or strict
-        self._checker = PuzzleChecker(selection.tables, self.seconds)
+        self._checker = PuzzleChecker(oracle)
         self._condition = self._choose_condition(unique, puzzle, strict)
         if puzzle or strict or longest:
             selection.keep_wins_from(3 if puzzle or strict else 1)
@@ -54,6 +53,8 @@ class Finder:
         yielded = set()
         try:
             for position, distance in self._candidates:
+                if self.oracle.is_stopped:
+                    raise TimeoutError
                 if self._distinct and _canonical(position) in yielded:
                     continue
                 is_match = self._condition(position, distance)
@@ -81,9 +82,9 @@ class Finder:
 
     def _search_random_boards(self) -> Iterator[tuple[Position, int]]:
         selection = self.selection
-        deadline, plies = time.monotonic() + self.seconds, max(map(abs, selection.distances))
+        plies = max(map(abs, selection.distances))
         rng, seen = selection.new_rng(), set()
-        while time.monotonic() < deadline:
+        while self.oracle.has_time:
             position = random_position(selection.materials[0], selection.turn, rng)
             distance = self._checker.distance_within(position, plies)
             if distance and distance in selection.distances and position not in seen:

@@ -4,14 +4,13 @@ Distances come from the tables, or from a search where a table is missing. A sea
 tell a draw from a long win or loss, so a check returns None if its answer depends on that.
 """
 
-from functools import cached_property, partial
+from functools import partial
 
 from ..game.board import QUEEN, kind_of
 from ..game.distance import distance_after
-from ..game.line import main_line, outcome_of
+from ..game.line import outcome_of
 from ..game.position import Move, Position, after_move, board_of
-from ..search.deepening import Deepening, Searcher
-from ..store.tables import Tables
+from ..oracle import Oracle, Unknown
 
 # How many plies beyond a position's own distance to search its other moves. The first number
 # decides which sound puzzles a seed gives. The second is deep enough for proofs of draws to start.
@@ -20,25 +19,24 @@ _PLIES_TO_PROVE_A_DRAW = 20
 
 
 class PuzzleChecker:
-    """Checks positions. A check raises TimeoutError once searching has gone on for `seconds`."""
+    """Checks positions. A check raises TimeoutError once the oracle's time is up."""
 
-    def __init__(self, tables: Tables, seconds: float) -> None:
-        self._tables, self._seconds = tables, seconds
-
-    @cached_property
-    def _searcher(self) -> Searcher:
-        searcher = Searcher(self._tables)
-        searcher.set_time_limit(self._seconds)
-        return searcher
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle = oracle
 
     def distance_within(self, position: Position, plies: int) -> int | None:
         """Return the distance, or None if it has no table and that many plies do not settle it."""
-        if (distance := self._tables.distance(position)) is not None:
+        distance = self._oracle.distance(position, plies)
+        if not isinstance(distance, Unknown):
             return distance
-        return Deepening(self._searcher, position).deepen_to(plies)
+        if distance.timed_out:
+            raise TimeoutError
+        return None
 
     def main_line(self, position: Position, distance: int) -> list[Move]:
-        return main_line(position, distance, self._searcher.best_move)
+        if isinstance(line := self._oracle.main_line(position, distance), Unknown):
+            raise TimeoutError
+        return line
 
     def has_one_best_move(self, position: Position, distance: int) -> bool | None:
         if distance:

@@ -5,7 +5,7 @@ numbers are used, are therefore fixed.
 """
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 from ..game.board import has_legal_pawns, misplaced_pawn
 from ..game.material import Material, unshuffled_board
 from ..game.position import Position
-from ..store.listing import Batch, join_batches, positions_in, runs_of
+from ..store.listing import Batch, join_batches, positions_in, probe_array, runs_of
 from ..store.tables import Tables
-
-ProbeBoards = Callable[[NDArray[np.int8], bool], NDArray[np.int16]]
 
 EMPTY_BATCH: Batch = np.empty((0, 16), np.int8), np.empty(0, np.int16)
 
@@ -32,7 +30,7 @@ _MOST_BOARDS_PER_PROBE = 2**18
 class MaterialSampler:
     """Draws the positions of one material whose distance is a key of `histogram`, each once.
 
-    Given `probe`, it starts by probing random boards (rejection sampling). It scans the table
+    With `may_probe`, it starts by probing random boards (rejection sampling). It scans the table
     instead once so many positions are wanted that a scan is cheaper.
     """
 
@@ -43,13 +41,13 @@ class MaterialSampler:
         turn: bool,
         histogram: dict[int, int],
         rng: random.Random,
-        probe: ProbeBoards | None,
+        may_probe: bool,
     ) -> None:
         self._tables, self._material, self._turn, self._rng = tables, material, turn, rng
         self._distances = sorted(histogram)
         self.remaining = sum(histogram.values())
         self._match_rate = self.remaining / material.positions()
-        self._probe = probe
+        self._may_probe = may_probe
         # Probing is the cheaper way to draw the first 1% of rare matches, or 11% of common ones.
         self._draws_before_scan = self.remaining * (0.01 + 0.1 * self._match_rate)
         self._found_by_probing: set[bytes] = set()
@@ -61,8 +59,8 @@ class MaterialSampler:
         self.remaining -= count
         self._draws_before_scan -= count
         while (lacking := count - len(self._buffer[1])) > 0:
-            if self._probe and self._draws_before_scan >= 0:
-                more = self._probe_random_boards(lacking, self._probe)
+            if self._may_probe and self._draws_before_scan >= 0:
+                more = self._probe_random_boards(lacking)
             else:
                 more = next(self._scan)
             self._buffer = join_batches([self._buffer, more])
@@ -70,11 +68,11 @@ class MaterialSampler:
         self._buffer = boards[count:], distances[count:]
         return boards[:count], distances[:count]
 
-    def _probe_random_boards(self, count: int, probe: ProbeBoards) -> Batch:
+    def _probe_random_boards(self, count: int) -> Batch:
         """Probe enough boards to expect `count` matches, and return the matches that are new."""
         tries = min(int(1.5 * count / self._match_rate) + 16, _MOST_BOARDS_PER_PROBE)
         boards = _random_boards(self._material, tries, _numpy_rng(self._rng))
-        distances = probe(boards, self._turn)
+        distances = probe_array(self._tables, boards, self._turn)
         rows = []
         for row in np.flatnonzero(np.isin(distances, self._distances)).tolist():
             if (board := boards[row].tobytes()) not in self._found_by_probing:

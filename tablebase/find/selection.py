@@ -8,9 +8,10 @@ from ..errors import InputError
 from ..game.distance import DISTANCES
 from ..game.material import Material
 from ..game.sides import Side, as_side
+from ..store.distribution import distribution_of
 from ..store.listing import Batch
-from ..tablebase import Tablebase, tables_of
-from ..util.arguments import as_whole, wrong_argument
+from ..store.tables import Tables
+from ..util.arguments import as_whole
 from .sampling import MaterialSampler, interleave
 
 
@@ -28,12 +29,9 @@ class Selection:
     """The positions of some materials that have some distances, in the order that a seed gives."""
 
     def __init__(
-        self, tablebase: Tablebase, materials: list[Material], dtq: object, turn: Side, seed: object
+        self, tables: Tables, materials: list[Material], dtq: object, turn: Side, seed: object
     ) -> None:
-        if not isinstance(tablebase, Tablebase):
-            raise wrong_argument("tables", "a Tablebase", tablebase)
-        self._tablebase = tablebase
-        self.tables = tables_of(tablebase)
+        self.tables = tables
         self.materials = materials
         self.distances = _select_distances(dtq)
         self.turn = as_side(turn)
@@ -56,16 +54,16 @@ class Selection:
         if absent := [material for material in self.materials if not self.tables.has(material)]:
             raise missing_tables(self.tables.folder, absent)
         histograms = {
-            material: self._tablebase.distribution(str(material), self.turn).histogram
+            material: distribution_of(self.tables, material, self.turn).histogram
             for material in self.materials
         }
         rng = self.new_rng()
         # Released seeds scan in this case. Probing random boards would change their results.
-        probe = None if self.is_one_material_with_dtq else self._tablebase.probe_boards
+        may_probe = not self.is_one_material_with_dtq
 
         def shuffled(distances: Container[int]) -> Iterator[Batch]:
             samplers = [
-                MaterialSampler(self.tables, material, self.turn, matching, rng, probe)
+                MaterialSampler(self.tables, material, self.turn, matching, rng, may_probe)
                 for material, histogram in histograms.items()
                 if (matching := {d: count for d, count in histogram.items() if d in distances})
             ]

@@ -1,6 +1,7 @@
 """The arithmetic of distances: positive wins, negative loses, and 0 draws."""
 
 LONGEST = 254  # The most plies that a table can hold.
+ANY_M = 10**18  # This stands for no limit on the plies. A larger m is read as this one.
 WINS = range(1, LONGEST + 1, 2)
 LOSSES = range(-2, -LONGEST - 1, -2)
 DISTANCES = (*reversed(LOSSES), 0, *WINS)

@@ -179,25 +179,30 @@ class Position:
 
     def play(self, move: Move | str) -> "Position":
         """Return the position after a legal move: a `Move`, or text like `Qc3` or `b3a4r`."""
-        return after_move(self, self._legal(move))
+        return after_move(self, self._legal(move, self.legal_moves))
 
     def san(self, move: Move | str) -> str:
         """Spell a legal move in algebraic notation. `#` marks the capture of the queen."""
-        move = self._legal(move)
+        legal = self.legal_moves
+        return self._san(self._legal(move, legal), legal)
+
+    def _san(self, move: Move, legal: list[Move]) -> str:
         piece, taken = self._board[move.from_square], self._board[move.to_square]
         if kind_of(piece) == PAWN:
             mover = SQUARE_NAMES[move.from_square][0] if taken else ""
         else:
-            mover = symbol_of(piece).upper() + self._disambiguation(move)
+            mover = symbol_of(piece).upper() + self._disambiguation(move, legal)
         promotion = f"={KIND_LETTERS[move.promotion]}" if move.promotion else ""
         ending = "#" if kind_of(taken) == QUEEN else ""
         return f"{mover}{'x' if taken else ''}{SQUARE_NAMES[move.to_square]}{promotion}{ending}"
 
-    def _disambiguation(self, move: Move) -> str:
+    def _disambiguation(self, move: Move, legal: list[Move]) -> str:
         """Return the file, rank or square that SAN needs if a like piece has the same target."""
+        if self._board.count(self._board[move.from_square]) == 1:
+            return ""
         other_origins = [
             SQUARE_NAMES[other.from_square]
-            for other in self.legal_moves
+            for other in legal
             if other.to_square == move.to_square
             and other.from_square != move.from_square
             and self._board[other.from_square] == self._board[move.from_square]
@@ -208,11 +213,11 @@ class Position:
                 return part
         return origin
 
-    def _legal(self, move: Move | str) -> Move:
+    def _legal(self, move: Move | str, legal: list[Move]) -> Move:
         if isinstance(move, str):
-            matching = self._moves_written_as(move)
+            matching = self._moves_written_as(move, legal)
         elif isinstance(move, tuple):
-            matching = [legal for legal in self.legal_moves if legal == move]
+            matching = [each for each in legal if each == move]
         else:
             raise wrong_argument("a move", 'a Move, or text such as "Qc3" or "c4c3"', move)
         if len(matching) == 1:
@@ -223,7 +228,7 @@ class Position:
         choices = " or ".join(map(self.san, matching))
         raise InputError(f"{shown} is ambiguous in {self.fen()}: write {choices}")
 
-    def _moves_written_as(self, text: str) -> list[Move]:
+    def _moves_written_as(self, text: str, legal: list[Move]) -> list[Move]:
         written = re.fullmatch(_WRITTEN_MOVE, plain(text).strip())
         if not written or "#" in text.rstrip().rstrip("#!?"):
             raise InputError(f"cannot read {quoted(text)} as a move; write it like Qc3 or c4c3")
@@ -232,7 +237,7 @@ class Position:
             kind, origin = "P", origin or target[0]
         return [
             move
-            for move in self.legal_moves
+            for move in legal
             if SQUARE_NAMES[move.to_square] == target
             and origin in SQUARE_NAMES[move.from_square]
             and kind.upper() in KIND_LETTERS[kind_of(self._board[move.from_square])]
@@ -281,6 +286,12 @@ def material_of_position(position: Position) -> Material:
         return material_of_board(position._board)
     except InputError:
         raise InputError(f"the game is over in {position.fen()}: a queen is captured") from None
+
+
+def spelled_moves(position: Position) -> dict[Move, str]:
+    """Give every legal move its algebraic notation."""
+    legal = position.legal_moves
+    return {move: position._san(move, legal) for move in legal}
 
 
 def after_move(position: Position, move: Move) -> Position:

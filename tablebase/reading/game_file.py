@@ -20,9 +20,12 @@ from ..game.board import (
     misplaced_pawn,
     name_of,
 )
+from ..game.distance import ANY_M
 from ..game.fen import NO_FULL_BOARD, count_fens
-from ..game.material import MAX_PIECES, NO_KINGS, Material, material_of_board
+from ..game.material import MAX_PIECES, NO_KINGS, material_of_board
 from ..game.position import Position, as_position, board_of, material_of_position
+from ..kernels._search import read_plain_games
+from ..kernels.packed import PackedBoards
 from ..util.arguments import as_path, as_whole, wrong_argument
 from ..util.wording import counted, line_number, plain, quoted
 from .text import read_text, source_name
@@ -30,7 +33,6 @@ from .text import read_text, source_name
 Listed = Iterable[tuple[int, int]]  # (piece, square) pairs
 
 MAX_GAMES = 5_000_000
-ANY_M = 10**18  # stands for no limit; a larger m is read as this one
 
 # Replaces U+FFFD, which marks a byte that is not UTF-8. Patterns that hold U+FFFD compile slowly.
 _BAD_BYTE = "\x1a"
@@ -50,33 +52,26 @@ _LINE_OF_DATA = (
 _NEXT_LINE = rf"[{_SEP}]*+(.*)"
 
 
-class Games:
-    """Positions with White to move, each with its m, kept compactly enough for millions."""
+class Games(PackedBoards):
+    """Positions with White to move, each with its m."""
 
     def __init__(self) -> None:
-        self.boards = bytearray()
+        super().__init__()
         self.limits = array("q")
-        self.materials: list[Material] = []
-
-    def __len__(self) -> int:
-        return len(self.limits)
 
     def __iter__(self) -> Iterator[tuple[Position, int]]:
-        for number, limit in enumerate(self.limits):
-            yield self.position(number), limit
+        return zip(map(self.position, range(len(self))), self.limits, strict=True)
+
+    def extend(self, boards: bytes | bytearray, limits: Iterable[int]) -> None:
+        self.squares += boards
+        self.turns += b"\1" * (len(boards) // 16)
+        self.limits.extend(limits)
 
     def between(self, start: int, end: int) -> "Games":
         """Return the games from index `start` up to, but not including, `end`."""
         part = Games()
-        part.boards = self.boards[16 * start : 16 * end]
-        part.limits, part.materials = self.limits[start:end], self.materials[start:end]
+        part.extend(self.squares[16 * start : 16 * end], self.limits[start:end])
         return part
-
-    def position(self, number: int) -> Position:
-        return Position(self.board(number), WHITE)
-
-    def board(self, number: int) -> bytes:
-        return bytes(self.boards[16 * number : 16 * number + 16])
 
 
 def read_games(path: str | PathLike[str]) -> list[tuple[Position, int]]:
@@ -137,20 +132,23 @@ def _format_game(pieces: Listed, limit: int) -> str:
 
 def parse_games(text: str, source: str) -> Games:
     """Read every game, or raise an `InputError` that names `source`, the line and the game."""
-    try:
-        return _Parser(_prepared(text), source).parse()
-    except InputError:
-        if other := _other_kind_of_input(plain(text)[:4000]):
-            raise InputError(f"{source}: {other}") from None
-        raise
+    return _parsed(_Parser(_prepared(text), source), text, source)
 
 
 def parse_listed_games(text: str, source: str) -> list[tuple[list[tuple[int, int]], int]]:
     """Read each game's (piece, square) pairs in the order that the file lists them, and its m."""
-    limits = parse_games(text, source).limits
     parser = _ListingParser(_prepared(text), source)
-    parser.parse()
+    limits = _parsed(parser, text, source).limits
     return list(zip(parser.listed, limits, strict=True))
+
+
+def _parsed(parser: "_Parser", text: str, source: str) -> Games:
+    try:
+        return parser.parse()
+    except InputError:
+        if other := _other_kind_of_input(plain(text)[:4000]):
+            raise InputError(f"{source}: {other}") from None
+        raise
 
 
 def read_positions(text: str, source: str) -> list[tuple[Position, int | None]]:
@@ -288,10 +286,9 @@ class _Parser:
                 first, f"a file may hold {MAX_GAMES:,} games at most; split it", False
             )
         expectation = f"{counted(count, 'game')} promised"
-        for _ in range(count):
-            if not (token := self._next_after_headings()):
-                break
-            self._read_game(token)
+        while len(self._games) < count and (token := self._next_after_headings()):
+            if not self._read_plain_games(token, count - len(self._games)):
+                self._read_game(token)
         if len(self._games) < count and not self._is_title_of_lone_game(first):
             raise self._error(first, f"{expectation}, {len(self._games):,} found", False)
         return expectation
@@ -305,6 +302,14 @@ class _Parser:
         is_title = _has_undecoded_word(self._text, count.start(), end)
         return is_title and len(self._games) == 1 and _BAD_BYTE not in self._text[end:]
 
+    def _read_plain_games(self, first: re.Match[str], most: int) -> bool:
+        """Let compiled code read the games that are plainly written. Say whether it read any."""
+        end, boards, limits = read_plain_games(self._text, first.start(), most)
+        if boards:
+            self._games.extend(boards, array("q", limits))
+            self._tokens = _TOKEN.finditer(self._text, end)
+        return bool(boards)
+
     def _read_game(self, first: re.Match[str]) -> None:
         white = self._read_number(first, "w, the number of white pieces")
         black = self._read_number(next(self._tokens, None), "b, the number of black pieces")
@@ -317,11 +322,10 @@ class _Parser:
         self._read_pieces(board, WHITE, white)
         self._read_pieces(board, BLACK, black)
         try:
-            self._games.materials.append(material_of_board(board))
+            material_of_board(board)
         except InputError as error:
             raise self._error(first, str(error)) from None
-        self._games.boards += board
-        self._games.limits.append(limit)
+        self._games.extend(board, [limit])
 
     def _read_number(self, token: re.Match[str] | None, meaning: str) -> int:
         if token is None:
@@ -372,6 +376,9 @@ class _ListingParser(_Parser):
     def __init__(self, text: str, source: str) -> None:
         super().__init__(text, source)
         self.listed: list[list[tuple[int, int]]] = []
+
+    def _read_plain_games(self, first: re.Match[str], most: int) -> bool:
+        return False
 
     def _read_pieces(self, board: bytearray, colour: bool, count: int) -> None:
         self._tokens, same_tokens = tee(self._tokens)

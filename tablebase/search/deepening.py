@@ -3,30 +3,21 @@
 import math
 import threading
 import time
-from functools import partial
+from functools import cache, partial
 
-from ..errors import InputError
-from ..game.board import PAWN, kind_of
 from ..game.distance import distance_in
-from ..game.line import move_keeping
 from ..game.material import material_of_board
-from ..game.position import Move, Position, board_of, material_of_position, takes_queen
-from ..kernels._search import MOST_PLIES, NO_PLY, Search
+from ..game.position import Move, Position, board_of
+from ..kernels._search import MOST_PLIES, NO_PLY, SHORT_PLIES, Search
 from ..kernels.dispatch import kernels
 from ..store.tables import Tables
 from ..system.limits import address_limit
-from ..system.machine import default_memory
 
-SHORT_PLIES = 6  # A search this deep takes microseconds, so no time limit applies to it.
-LEAST_BEST_MOVE_SECONDS = (
-    10.0  # The least time for finding the moves of a known result, which is seldom used.
-)
 TRANSPOSITION_BITS = 24  # A transposition table holds up to 2**24 positions, in 256 MB.
 # The search asks two questions: does the side to move lose, and does it win? A loss ends on an even
 # ply and a win on an odd one, so a question's number is the parity of its plies.
 LOSS, WIN = 0, 1
 
-_SEARCH_CACHE_BYTES = 1400 * 10**6  # Hard positions return to most of the seven-piece tables.
 # Under `ulimit -v`, a transposition table gets one 16-byte entry for this many bytes of the limit.
 _LIMIT_BYTES_PER_ENTRY = 256
 # The search releases its tables this often, since an evicted table is freed only after that.
@@ -39,9 +30,10 @@ _LEAST_PROOF_NODES = 2000
 _HELPER_PROOF_FACTOR = 3
 
 
-def search_cache_bytes() -> int:
-    """Choose the cache of a command that searches deeply."""
-    return min(_SEARCH_CACHE_BYTES, default_memory() // 2)
+@cache
+def move_of(code: int) -> Move | None:
+    """Unpack a move that the compiled search has found. 0 stands for none."""
+    return Move(code >> 4 & 15, code & 15, code >> 8 or None) if code else None
 
 
 def _open_table(tables: Tables, board: bytes, turn: bool) -> tuple[object, object, bool] | None:
@@ -113,10 +105,9 @@ class Searcher:
         helper._time_limit.deadline = self._time_limit.deadline
         return helper
 
-    def set_time_limit(self, seconds: float) -> None:
-        if not seconds >= 0:
-            raise InputError(f"a search cannot take {seconds} seconds")
-        self._time_limit.deadline = time.monotonic() + seconds
+    def set_deadline(self, deadline: float) -> None:
+        """Set the time limit, as a reading of `time.monotonic`."""
+        self._time_limit.deadline = deadline
 
     def search_for_depth(self, plies: int) -> Search:
         """Return the compiled search, with the time limit on if this depth needs one."""
@@ -125,27 +116,14 @@ class Searcher:
             self.search.release_tables()
         return self.search
 
-    def is_near_tables(self, position: Position) -> bool:
-        """Could one move lead into a table?"""
-        return material_of_position(position).pieces <= self.tables.largest_table_pieces + 1
-
     def best_move(self, position: Position, distance: int) -> Move | None:
         """Find a move that keeps a known win or loss at its distance. The choice is repeatable."""
-        if distance == -2:
-            return next(iter(position.legal_moves), None)
-        if distance == 1:
-            return next(move for move in position.legal_moves if takes_queen(position, move))
-        if self.is_near_tables(position) and (
-            move := move_keeping(position, distance, self.tables.distance)
-        ):
-            return move
-        plies = distance if distance > 0 else -distance - 2
-        found = self.search_for_depth(plies).deciding_move(board_of(position), position.turn, plies)
-        if found is None:
-            return None
-        origin, target, arriving = found
-        promotes = kind_of(board_of(position)[origin]) == PAWN != arriving
-        return Move(origin, target, arriving if promotes else None)
+        root, plies = (board_of(position), position.turn), abs(distance)
+        move = self.search_for_depth(0).move_without_search(*root, plies)
+        if not move and plies > 2:
+            depth = plies if distance > 0 else plies - 2
+            move = self.search_for_depth(depth).move_by_search(*root, plies)
+        return move_of(move)
 
 
 class Deepening:
@@ -174,6 +152,14 @@ class Deepening:
         too_long = self.plies == MOST_PLIES and min(self.latest) != NO_PLY
         return self.distance is None and not too_long
 
+    @property
+    def sort_key(self) -> tuple[int, bool, int]:
+        """Sort open positions from the worst for the side to move to the best.
+
+        Proven losses come first, proven wins last, and the rest by how long no win was found.
+        """
+        return self.latest[LOSS], self.latest[WIN] != NO_PLY, -self.earliest[WIN]
+
     def wins_within(self, plies: float) -> bool | None:
         """Does the side to move win within that many plies? None while that is open."""
         earliest, latest = self.earliest[WIN], self.latest[WIN]
@@ -201,12 +187,6 @@ class Deepening:
                 nodes = self._searcher.proof_factor * self._nodes * plies // _EQUAL_NODES_PLIES
                 self._try_proof(question, max(_LEAST_PROOF_NODES, nodes))
         self.read_bounds()
-
-    def deepen_to(self, plies: int) -> int | None:
-        """Return the distance, or None if it is still open after that many plies."""
-        while self.is_open and self.plies < plies:
-            self.deepen()
-        return self.distance
 
     def read_bounds(self) -> None:
         """Read the bounds that other searches and threads have left in the transposition table."""

@@ -17,20 +17,22 @@ Wanted = Callable[[Deepening], bool]
 
 
 class SearchPool:
-    """Threads that each search their own position, and become spare cores when none is left."""
+    """The cores of one call, which search `at_once` positions at a time.
 
-    def __init__(self, tables: Tables, jobs: int, stop: threading.Event | None) -> None:
-        self.tables, self.jobs = tables, jobs
-        self.spare_cores = threading.Semaphore(0)
-        self.failed = threading.Event()
-        self._stops = [self.failed, stop]
+    A core that has no position of its own is spare, and helps with a hard one.
+    """
 
-    def searcher(self) -> Searcher:
-        """Make one thread's search. With more threads, each gets a smaller transposition table."""
-        bits = max(
-            _LEAST_TRANSPOSITION_BITS, TRANSPOSITION_BITS - ((self.jobs - 1) // 2).bit_length()
-        )
-        return Searcher(self.tables, *self._stops, transposition_bits=bits)
+    def __init__(self, jobs: int, stop: threading.Event | None, at_once: int = 1) -> None:
+        self.spare_cores = threading.Semaphore(jobs - at_once)
+        self._at_once = at_once
+        self._failed = threading.Event()
+        self._stops = [self._failed, stop]
+
+    def searcher(self, tables: Tables, no_move_loses: bool = True) -> Searcher:
+        """Make one position's search. The more there are at once, the less memory each gets."""
+        halvings = ((self._at_once - 1) // 2).bit_length()
+        bits = max(_LEAST_TRANSPOSITION_BITS, TRANSPOSITION_BITS - halvings)
+        return Searcher(tables, *self._stops, transposition_bits=bits, no_move_loses=no_move_loses)
 
     def run(
         self,
@@ -46,7 +48,9 @@ class SearchPool:
 
         when_idle, tick = self.spare_cores.release, partial(advance, 0)
         if numbers:  # A file of short games starts no thread.
-            run_tasks(work, numbers, self.jobs, self.failed.set, when_idle=when_idle, tick=tick)
+            run_tasks(
+                work, numbers, self._at_once, self._failed.set, when_idle=when_idle, tick=tick
+            )
 
 
 def settle(
@@ -60,8 +64,6 @@ def settle(
     Once the search proves hard, each spare core runs a helper thread on the same positions. The
     threads divide the work through the transposition table that they share.
     """
-    for deepening in deepenings:
-        deepening.read_bounds()
     hard = searcher.search.nodes + _HARD_NODES
     with suppress(TimeoutError), ExitStack() as helpers:
         for deepening in _shallowest_first(deepenings, wanted):

@@ -11,18 +11,22 @@ from ..search.short import plies_within
 from .counting import nontrivial_positions
 
 Boards = NDArray[np.int8]
+_ROWS_AT_ONCE = 2**16
 
 
 def draw_nontrivial(materials: Sequence[Material], count: int, rng: np.random.Generator) -> Boards:
     """Draw boards, with replacement, from those of the materials that are not won on ply 1."""
     ends = np.cumsum([nontrivial_positions(material) for material in materials], dtype=np.int64)
-    chosen = np.searchsorted(ends, rng.integers(ends[-1], size=count), side="right")
-    return _shuffled(_boards_of(materials)[chosen], rng, won_on_ply_1=False)
+    unshuffled, boards = _boards_of(materials), np.empty((count, 16), np.int8)
+    for rows in _parts(np.arange(count)):
+        drawn = rng.integers(ends[-1], size=len(rows))
+        boards[rows] = unshuffled[np.searchsorted(ends, drawn, side="right")]
+    return _shuffled(boards, rng, won_on_ply_1=False)
 
 
 def draw_trivial(material: Material, rng: np.random.Generator) -> Boards:
     """Draw one board that is won on ply 1."""
-    return _shuffled(_boards_of([material]), rng, won_on_ply_1=True)
+    return _shuffled(_boards_of([material]).copy(), rng, won_on_ply_1=True)
 
 
 def _boards_of(materials: Sequence[Material]) -> Boards:
@@ -34,10 +38,18 @@ def _shuffled(boards: Boards, rng: np.random.Generator, *, won_on_ply_1: bool) -
 
     Every try is a whole new shuffle. Moving only a misplaced pawn would favour some positions.
     """
-    boards, pending = boards.copy(), np.arange(len(boards))
+    pending = np.arange(len(boards))
     while len(pending):
-        boards[pending] = tried = rng.permuted(boards[pending], axis=1)
-        accepted = has_legal_pawns(tried)
-        accepted[accepted] = plies_within(tried[accepted], 1) == won_on_ply_1
-        pending = pending[~accepted]
+        rejected = []
+        for rows in _parts(pending):
+            boards[rows] = tried = rng.permuted(boards[rows], axis=1)
+            accepted = has_legal_pawns(tried)
+            accepted[accepted] = plies_within(tried[accepted], 1) == won_on_ply_1
+            rejected.append(rows[~accepted])
+        pending = np.concatenate(rejected)
     return boards
+
+
+def _parts(rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """Ctrl-C cannot interrupt a call of NumPy. Parts use the same random numbers as the whole."""
+    return np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)

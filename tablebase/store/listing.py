@@ -1,4 +1,4 @@
-"""List the real positions that a table stands for, as arrays of boards and distances."""
+"""The tables as NumPy arrays of boards and distances: list their positions, and probe many."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
+from ..kernels.packed import PackedBoards
 from ..util.ranges import split
 from .tables import Tables
 
@@ -73,3 +74,11 @@ def in_batches(parts: Iterable[Batch], size: int) -> Iterator[Batch]:
 def join_batches(batches: list[Batch]) -> Batch:
     boards, values = zip(*batches, strict=True)
     return np.concatenate(boards), np.concatenate(values)
+
+
+def probe_array(
+    tables: Tables, boards: NDArray[np.int8], turns: bool | NDArray[np.bool_]
+) -> NDArray[np.int16]:
+    """Probe N × 16 boards, with one side to move for all of them or one for each."""
+    packed = PackedBoards(boards.data, np.full(len(boards), turns, np.bool_).data)
+    return np.frombuffer(tables.probe_boards(packed), np.int16)

@@ -13,6 +13,7 @@ from ..game.material import Material
 from ..game.position import Position, board_of, material_of_position
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import stored_side
+from ..kernels.packed import Group, PackedBoards
 from ..system.forks import fork_safe_lock
 from ..util.ranges import split
 from .format import Summary
@@ -102,18 +103,25 @@ class Tables:
         values, swapped = self.values(material, position.turn)
         return kernels.probe_board(values, swapped, board)
 
-    def probe_rows(
-        self, material: Material, turn: bool, boards: memoryview, rows: memoryview, out: memoryview
-    ) -> None:
-        """Probe some rows of N × 16 `boards`, all of one material, into the same rows of `out`.
+    def probe_boards(self, boards: PackedBoards) -> "array[int]":
+        """Return every board's distance, or raise `MissingTableError`."""
+        distances = array("h", [1]) * len(boards)
+        for group in boards.groups:
+            self.probe_group(boards, group, distances)
+        return distances
 
-        Wins on ply 1 are left alone, so the caller fills `out` with 1 beforehand.
+    def probe_group(self, boards: PackedBoards, group: Group, distances: "array[int]") -> None:
+        """Fill in the distances of a group's rows.
+
+        Wins on ply 1 are left alone, so the caller fills `distances` with 1 beforehand.
         """
-        self._require(material)
-        for some in split(rows, _PROBES_AT_ONCE):
-            if quiet := kernels.quiet_rows(boards, some, turn):
-                values, swapped = self.values(material, turn)
-                kernels.probe_boards(values, swapped, boards, memoryview(array("q", quiet)), out)
+        self._require(group.material)
+        squares = memoryview(boards.squares).cast("b", (len(boards), 16))
+        out = memoryview(distances)
+        for rows in split(group.rows, _PROBES_AT_ONCE):
+            if quiet := kernels.quiet_rows(squares, rows, group.turn):
+                values, swapped = self.values(group.material, group.turn)
+                kernels.probe_boards(values, swapped, squares, memoryview(array("q", quiet)), out)
 
     def _require(self, material: Material) -> None:
         """Raise `MissingTableError` unless the table's file exists. Nothing is read from it."""

@@ -1,21 +1,23 @@
 """Serve a folder, where every search but that of one FEN goes on until it is stopped."""
 
 import sys
+import time
 from functools import cache
 
 from tablebase import Tablebase
+from tablebase.analysis import analyse
+from tablebase.explorer import searches
 from tablebase.explorer.server import serve
 
 FOLDER, FEN = sys.argv[1:]
 
 
-class EndlessSearches(Tablebase):
-    def analyse(self, position, *, seconds, stop):
-        if seconds and position.fen() == FEN:
-            return settled(position)
-        if seconds:
-            stop.wait()
-        return super().analyse(position, seconds=0)
+def endless_analysis(position, oracle):
+    if oracle.seconds and position.fen() == FEN:
+        return [settled(position)]
+    while oracle.seconds and not oracle.is_stopped:
+        time.sleep(0.005)
+    return analyse(position, oracle.afresh(0))
 
 
 @cache
@@ -24,4 +26,5 @@ def settled(position):
     return next(analysis for analysis in tries if analysis.dtq is not None)
 
 
-serve(EndlessSearches(FOLDER), "127.0.0.1", 0, 1, lambda address: print(address, flush=True))
+searches.analyse = endless_analysis
+serve(Tablebase(FOLDER), "127.0.0.1", 0, 1, lambda address: print(address, flush=True))

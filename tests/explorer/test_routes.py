@@ -14,11 +14,16 @@ import click
 import pytest
 from browsing import LONGEST_WIN, SAMPLE_GAMES, WIN_IN_THIRTEEN, serving
 from support import PATIENCE, ROOT, damage_values, finish, start_tb
+from waitress import wasyncore
 from waitress.server import BaseWSGIServer
 
 from tablebase import Position, Tablebase
+from tablebase.explorer import searches
 from tablebase.explorer.searches import SEARCHES_AT_ONCE
-from tablebase.explorer.server import create_app
+from tablebase.explorer.server import create_app, serve
+from tablebase.game.position import board_of
+from tablebase.oracle import Oracle
+from tablebase.reading.game_file import format_games
 
 
 @pytest.fixture
@@ -192,29 +197,64 @@ def test_bad_request_gets_its_cause(web, address, status, cause):
     assert cause in response.json["error"]
 
 
-def test_lookups_go_on_while_every_search_is_taken(copy_of):
+@pytest.fixture
+def held_searches(monkeypatch):
+    """Make every search with time, and every deal, wait. Give the semaphore and the event."""
     started, release = threading.Semaphore(0), threading.Event()
 
-    class SlowSearches(Tablebase):
-        def analyse(self, position, *, seconds, stop):
-            if seconds:
-                started.release()
-                release.wait(PATIENCE)
-            return super().analyse(position, seconds=0)
+    def hold():
+        started.release()
+        assert release.wait(PATIENCE)
 
-    app = create_app(SlowSearches(copy_of("QRvQ")), 1)
+    def search(oracle, *arguments):
+        if oracle.seconds:
+            hold()
+        return real_search(oracle, *arguments)
 
-    def probe(fen):
-        return app.test_client().get(f"/api/probe?fen={fen}").json
+    real_search = Oracle._search
+    monkeypatch.setattr(Oracle, "_search", search)
+    monkeypatch.setattr(searches, "deal_puzzle", lambda *_: hold())
+    yield started, release
+    release.set()
 
-    with ThreadPoolExecutor(SEARCHES_AT_ONCE) as pool:
-        searches = pool.map(probe, SEARCHES_AT_ONCE * [LONGEST_WIN])
-        assert all(started.acquire(timeout=PATIENCE) for _ in range(SEARCHES_AT_ONCE))
-        one_more, lookup = probe(LONGEST_WIN), probe("q3/4/4/1QR1")
-        release.set()
+
+def test_lookups_go_on_while_more_searches_wait_than_there_are_slots(
+    copy_of, held_searches, monkeypatch
+):
+    started, release = held_searches
+    hard_game = format_games([(board_of(Position.from_fen(LONGEST_WIN)), 99)])
+    requests = 6 * [("POST", "/api/answers", hard_game), ("GET", "/api/puzzle?plies=51", None)]
+    address, arrived = Future(), threading.Semaphore(0)
+    real_slot, real_run = searches.Searches._slot, BaseWSGIServer.run
+    servers = []
+    monkeypatch.setattr(
+        searches.Searches, "_slot", lambda *given: arrived.release() or real_slot(*given)
+    )
+    monkeypatch.setattr(BaseWSGIServer, "run", lambda it: servers.append(it) or real_run(it))
+
+    def ask(method, path, body=None):
+        return reply_from(address.result(PATIENCE), method, path, body=body)
+
+    with ThreadPoolExecutor(len(requests) + 1) as pool:
+        pool.submit(serve, Tablebase(copy_of("QRvQ")), "127.0.0.1", 0, 1e-9, address.set_result)
+        try:
+            waiting = [pool.submit(ask, *request) for request in requests]
+            assert all(arrived.acquire(timeout=PATIENCE) for _ in requests)
+            assert all(started.acquire(timeout=PATIENCE) for _ in range(SEARCHES_AT_ONCE))
+            _, one_more = ask("GET", f"/api/probe?fen={LONGEST_WIN}")
+            _, lookup = ask("GET", "/api/probe?fen=q3/4/4/1QR1")
+            _, short_game = ask("POST", "/api/answers", "2 1 1 QB1 PB3 QA4")
+            assert not started.acquire(blocking=False)
+        finally:
+            release.set()
+            replies = [request.result(PATIENCE) for request in waiting]
+            servers[0].task_dispatcher.shutdown()
+            servers[0].trigger.pull_trigger(lambda: wasyncore.close_all(servers[0]._map))
     assert (one_more["busy"], one_more["category"]) == (True, "unknown")
     assert (lookup["busy"], lookup["source"]) == (False, "table")
-    assert not any(search["busy"] for search in searches)
+    assert short_game == {"answers": [True]}
+    assert replies[::2] == 6 * [(200, {"answers": [None]})]
+    assert [status for status, _ in replies[1::2]] == 6 * [404]
 
 
 @pytest.mark.posix_only

@@ -15,7 +15,7 @@ from support import plain_of, position_of
 from tablebase import BLACK, InputError, Position, Tablebase, find_positions, sample_boards
 from tablebase.find.puzzles import PuzzleChecker
 from tablebase.game.choice import Choice
-from tablebase.search import deepening
+from tablebase.oracle import Oracle
 from tablebase.store.tables import Tables
 
 
@@ -130,7 +130,7 @@ def test_puzzles_are_exactly_the_sound_positions(tables):
 
 
 def test_search_alone_passes_only_puzzles_with_one_winning_move(tables, tmp_path):
-    checker = PuzzleChecker(Tables(tmp_path, 0), math.inf)
+    checker = PuzzleChecker(Oracle(Tables(tmp_path, 0), math.inf))
     found = [
         *islice(find_positions(tables, "QRPvQN", 5, unique=True, seed=1), 30),
         (Position.from_fen("4/3P/Qnp1/2qb w"), 9),
@@ -227,6 +227,6 @@ def test_cache_suits_the_work(six, monkeypatch, options, megabytes):
         init(self, folder, cache_bytes)
 
     monkeypatch.setattr(Tables, "__init__", record_bound)
-    monkeypatch.setattr(deepening, "search_cache_bytes", lambda: 999 * 10**6)
+    monkeypatch.setattr("tablebase_cli.find_command.search_cache_bytes", lambda: 999 * 10**6)
     assert six("find", *options.split()).exit_code == 0
     assert bounds == [megabytes * 10**6]

@@ -13,7 +13,9 @@ from tablebase import BLACK, Position, Tablebase, find_positions
 from tablebase.explorer import dealing
 from tablebase.explorer.server import create_app
 from tablebase.find.puzzles import PuzzleChecker
+from tablebase.oracle import Oracle
 from tablebase.store.tables import Tables
+from tablebase.tablebase import oracle_for
 
 
 def images(position):
@@ -109,7 +111,7 @@ def test_every_image_of_a_strict_puzzle_is_sound(tables):
 
 
 def test_search_alone_agrees_on_strictness_or_leaves_it_open(tables, faults, tmp_path):
-    checker = PuzzleChecker(Tables(tmp_path, 0), math.inf)
+    checker = PuzzleChecker(Oracle(Tables(tmp_path, 0), math.inf))
     answers = {
         plain_of(position): checker.is_strict(position, dtq)
         for position, dtq in find_positions(tables, "QPvQP", 3, puzzle=True, distinct=True, seed=1)
@@ -158,7 +160,7 @@ def test_explorer_deals_strict_puzzles(copy_of, faults, monkeypatch):
     monkeypatch.setattr(dealing, "_STRICT_SECONDS", math.inf)
     tables = Tablebase(copy_of("QPvQB"))
     for plies in (3, 5):
-        puzzle = dealing.deal_puzzle(tables, plies)
+        puzzle = dealing.deal_puzzle(plies, oracle_for(tables, 0))
         assert (tables.probe(puzzle), faults(plain_of(puzzle))) == (plies, set())
 
 
@@ -166,7 +168,7 @@ def test_explorer_deals_a_sound_puzzle_where_none_is_strict(copy_of):
     tables = Tablebase(copy_of("QPvQ"))
     sound = set(found(tables, [], 7, pieces=3, puzzle=True))
     assert list(found(tables, [], 7, pieces=3, strict=True)) == []
-    assert plain_of(dealing.deal_puzzle(tables, 7)) in sound
+    assert plain_of(dealing.deal_puzzle(7, oracle_for(tables, 0))) in sound
     assert dealing.deal_puzzle(tables, 99) is None
 
 

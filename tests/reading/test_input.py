@@ -308,18 +308,23 @@ SCRAPS = (
 )
 
 
+def error_of(parse, text):
+    """Give the message of our own error, or "" if there is none. Any other error is raised."""
+    try:
+        parse(text)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
 @pytest.mark.parametrize("kind", PARSERS)
 @given(place=st.integers(0, 80), cut=st.sampled_from([0, 1, 2, 9, 99]), scrap=SCRAPS)
 def test_any_text_gives_a_result_or_our_own_error(kind, place, cut, scrap):
     parse, valid = PARSERS[kind]
     for text in (scrap, valid[:place] + scrap + valid[place + cut :]):
-        try:
-            outcome = parse(text)
-        except InputError as error:
-            outcome = str(error)
-            assert outcome.isprintable()
-            assert len(outcome) < 400
-        assert outcome is not None
+        message = error_of(parse, text)
+        assert message.isprintable()
+        assert len(message) < 400
 
 
 @pytest.mark.parametrize("command", ["query", "marbles"])

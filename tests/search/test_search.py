@@ -10,8 +10,8 @@ from tablebase import DamagedTableError, Position, Tablebase
 from tablebase.analysis import analyse
 from tablebase.game.position import board_of
 from tablebase.kernels._search import NO_PLY, Search, short_distances
-from tablebase.search.deepening import LOSS, WIN, Deepening, Searcher
-from tablebase.search.pool import settle
+from tablebase.oracle import Oracle
+from tablebase.search.deepening import LOSS, WIN
 from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels
@@ -48,11 +48,7 @@ def quiet_positions(pieces, seed):
 
 
 def settled(folder, position, spare_cores=0):
-    searcher = Searcher(Tables(folder, 2**28))
-    searcher.set_time_limit(60)
-    deepening = Deepening(searcher, position)
-    settle(searcher, [deepening], threading.Semaphore(spare_cores))
-    return deepening.distance
+    return Oracle(Tables(folder, 2**28), 60, jobs=1 + spare_cores).distance(position)
 
 
 def assert_bounds_hold(search, positions, tables, seed):
@@ -151,7 +147,7 @@ def test_jobs_change_neither_the_result_nor_the_line(tmp_path):
         and Search(18, no_table, 0).forced(*root(position), 17)
     )
     results = [
-        next(analyse(position, Tables(tables.folder, 2**28), 60, n, None)) for n in (1, 2, 4)
+        next(analyse(position, Oracle(Tables(tables.folder, 2**28), 60, n))) for n in (1, 2, 4)
     ]
     assert 11 < results[0].dtq == len(results[0].main_line)
     assert results[0] == results[1] == results[2]

@@ -28,7 +28,6 @@ def test_message_names_only_options_that_the_command_has(tb, monkeypatch, name):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["--help"],
         ["verify", "QvQ"],
         ["find", "QvQ"],
         ["query", "--build", ROOT / "data" / "games.txt"],
@@ -36,6 +35,7 @@ def test_message_names_only_options_that_the_command_has(tb, monkeypatch, name):
     ids=lambda arguments: arguments[0],
 )
 def test_no_room_for_numpy_gives_our_message(copy_of, arguments):
-    """OpenBLAS would end the process under this limit. A command may also manage without it."""
+    """OpenBLAS would end the process under this limit."""
     result = run_tb(*arguments, shell="ulimit -v 80000", TB_TABLES=str(copy_of("QvQ")))
-    assert result.returncode == 0 or result.stderr.splitlines()[-1].startswith("Error: out of mem")
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith("Error: out of memory")

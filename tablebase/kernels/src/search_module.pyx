@@ -1,4 +1,5 @@
-# The search is a module of its own, so that answering a game file need not load NumPy.
+# These kernels are compiled once, for every CPU. They also tell `dispatch` whether the CPU can run
+# the AVX2 build of the table kernels.
 
 include "board/codes.py"
 include "board/geometry.py"
@@ -8,7 +9,10 @@ include "search/context.py"
 include "search/table_probes.py"
 include "search/search.py"
 include "search/proof.py"
+include "search/best_move.py"
 include "search/interface.py"
+include "search/batches.py"
+include "reading/plain_games.py"
 include "variant/minimax.py"
 
 cdef extern from *:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import cython
-from cython import address, cast, cclass, cfunc, declare, exceptval, final, nogil, pointer, sizeof
+from cython import address, cast, cclass, cfunc, declare, final, nogil, pointer, sizeof
 from cython.cimports.bits import write_shared
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
@@ -14,9 +14,8 @@ from cython.cimports.search_structs import (
     LOSS,
     NEVER,
     NO_MOVE_PIECES,
+    SHORT,
     WIN,
-    Children,
-    Context,
     Proof,
     ProofNode,
     State,
@@ -24,33 +23,18 @@ from cython.cimports.search_structs import (
 )
 
 if not cython.compiled:
+    from .best_move import depth_to_find_move, exported_move, move_by_search, move_without_search
     from .context import NODES_PER_POLL, SearchThread
     from .moves import can_take_queen, read_state
     from .proof import prove_never
-    from .search import (
-        TRIED,
-        decides,
-        list_children,
-        next_move,
-        one_ply_later,
-        prioritise_moves,
-        search_position,
-    )
+    from .search import search_root
     from .transposition_table import TranspositionMemory, tt_probe
 
+SHORT_PLIES = SHORT
 MOST_PLIES = DEEPEST
 NO_PLY = NEVER
 FEWEST_PIECES_WITH_NO_MOVE = NO_MOVE_PIECES
 MOST_PROOF_NODES = declare(cython.int, 1 << 21)
-
-
-@cfunc
-@nogil
-@exceptval(-1)
-def _search_root(context: pointer[Context], state: State, plies: cython.int) -> cython.int:
-    if can_take_queen(state):
-        return 1 if plies & 1 else NEVER
-    return search_position(context, state, plies)
 
 
 @final
@@ -112,7 +96,7 @@ class Search(SearchThread):
         """
         state = _root(board, white_to_move, plies)
         with nogil:
-            bound = _search_root(address(self.context), state, plies)
+            bound = search_root(address(self.context), state, plies)
         return bound  # noqa: RET504 (making a Python int takes the GIL)
 
     def forced(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> bool:
@@ -126,27 +110,22 @@ class Search(SearchThread):
         bounds = tt_probe(address(self.context), state)
         return [(bounds.earliest[question], bounds.latest[question]) for question in (LOSS, WIN)]
 
-    def deciding_move(
+    def move_without_search(
         self, board: bytes, white_to_move: cython.bint, plies: cython.int
-    ) -> tuple[int, int, int] | None:
-        """Find a move that wins within `plies` (odd) or holds out beyond them (even).
+    ) -> int:
+        """Find a best move, by the rules and the tables, in a game that ends on that ply.
 
-        Return its origin, its target and the code of the piece that arrives. The moves are tried in
-        a fixed order, so the transposition table does not affect the choice.
+        Return 256 * the code of a promotion + 16 * the origin + the target, or 0 if none is found.
         """
-        state = _root(board, white_to_move, plies, quiet=True)
-        children = declare(Children)
-        list_children(state, address(children))
-        prioritise_moves(state, address(children))
-        while (number := next_move(address(children))) >= 0:
-            children.priority[number] = TRIED
-            child = children.state[number]
-            with nogil:
-                bound = search_position(address(self.context), child, max(1, plies - 1))
-            if decides(one_ply_later(bound), plies):
-                move = children.moves.move[number]
-                return move >> 4 & 15, move & 15, move >> 8
-        return None
+        state = _root(board, white_to_move, 1)
+        return exported_move(state, move_without_search(address(self.context), state, plies))
+
+    def move_by_search(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> int:
+        """Search for such a move, in a game of three plies or more."""
+        state = _root(board, white_to_move, depth_to_find_move(plies), quiet=True)
+        with nogil:
+            move = move_by_search(address(self.context), state, plies)
+        return exported_move(state, move)
 
     def never_forced(
         self, board: bytes, white_to_move: cython.bint, winning: cython.bint, nodes: uint64_t
@@ -185,29 +164,3 @@ def _root(
     if quiet and can_take_queen(state):
         raise ValueError("a capture of the queen needs no search")
     return state
-
-
-def short_distances(
-    boards: cython.const[uint8_t][::1], limits: cython.const[uint8_t][::1]
-) -> bytearray:
-    """Search boards with White to move, each to its limit of plies, with no transposition table.
-
-    Return a byte for each: the plies to the capture (odd if White wins), or 0 if none is forced.
-    """
-    if len(boards) != 16 * len(limits):
-        raise ValueError("expected 16 squares for each limit")
-    result = bytearray(len(limits))
-    distances: uint8_t[::1] = result
-    context = declare(Context)
-    memset(address(context), 0, sizeof(Context))
-    context.no_move_loses = True
-    state = declare(State)
-    plies: cython.int
-    with nogil:
-        for game in range(len(limits)):
-            read_state(address(boards[16 * game]), 0, address(state))
-            for plies in range(1, min(limits[game], DEEPEST) + 1):
-                if _search_root(address(context), state, plies) <= plies:
-                    distances[game] = plies
-                    break
-    return result

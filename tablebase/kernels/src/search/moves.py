@@ -1,7 +1,7 @@
 """Move generation for the search, on bitboards.
 
-Only safe moves are listed: those after which the opponent cannot take the queen. They follow from
-checks and pins, as legal moves do in chess. The side to move must not be able to take the queen.
+The search tries only safe moves: those after which the opponent cannot take the queen. They follow
+from checks and pins, as legal moves do in chess, provided that the mover cannot take the queen.
 """
 
 import cython
@@ -171,6 +171,21 @@ def _add_moves(
 
 
 @cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def _add_moves_or_promotions(
+    moves: pointer[Moves], state: State, origin: cython.int, targets: Squares
+) -> cython.void:
+    code: cython.int = piece_on(state, origin) & 7
+    if code == PAWN_CODE and targets & END_RANKS:
+        for arriving in range(ROOK_CODE, PAWN_CODE, -1):
+            _add_moves(moves, arriving, origin, targets)
+    else:
+        _add_moves(moves, code, origin, targets)
+
+
+@cfunc
 @nogil
 @exceptval(check=False)
 def list_safe_moves(state: State, moves: pointer[Moves]) -> cython.void:
@@ -181,13 +196,19 @@ def list_safe_moves(state: State, moves: pointer[Moves]) -> cython.void:
     while origins:
         origin = lowest_bit(origins)
         origins &= origins - 1
-        code: cython.int = piece_on(state, origin) & 7
-        targets = _piece_targets(state, threats, origin)
-        if code == PAWN_CODE and targets & END_RANKS:
-            for arriving in range(ROOK_CODE, PAWN_CODE, -1):
-                _add_moves(moves, arriving, origin, targets)
-        else:
-            _add_moves(moves, code, origin, targets)
+        _add_moves_or_promotions(moves, state, origin, _piece_targets(state, threats, origin))
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def list_legal_moves(state: State, moves: pointer[Moves]) -> cython.void:
+    moves.count = 0
+    origins: Squares = state.own
+    while origins:
+        origin = lowest_bit(origins)
+        origins &= origins - 1
+        _add_moves_or_promotions(moves, state, origin, _destinations(state, origin))
 
 
 @cfunc

@@ -25,6 +25,7 @@ if not cython.compiled:
     from .context import count_node
     from .moves import (
         after_move,
+        can_take_queen,
         count_safe_moves,
         has_no_move,
         has_safe_move,
@@ -47,6 +48,15 @@ MATERIAL = declare(cython.int[8], [0, 2, 3, 3, 5, 0, 0, 0])  # by a piece's code
 LEAVES_NO_REPLY = declare(cython.int, 100)
 DEFERRED = declare(cython.int, -1000)
 TRIED = declare(cython.int, -2000)
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def search_root(context: pointer[Context], state: State, plies: cython.int) -> cython.int:
+    if can_take_queen(state):
+        return 1 if plies & 1 else NEVER
+    return search_position(context, state, plies)
 
 
 @cfunc

@@ -21,6 +21,7 @@ cdef enum:
 
 # Bounds on the ply of a capture.
 cdef enum:
+    SHORT = 6  # a search this deep takes microseconds, so no time limit applies to it
     DEEPEST = 253  # the most plies that a search can be asked about
     FAR = 254  # as an earliest ply, "254 or later"; as a latest, "at some time"
     NEVER = 255  # as an earliest ply, "never"; as a latest, "not known"

@@ -5,7 +5,7 @@ once for each material, to link its table, and after that only when a chunk has 
 """
 
 import cython
-from cython import cast, cfunc, declare, exceptval, nogil, pointer, with_gil
+from cython import cast, cfunc, declare, exceptval, inline, nogil, pointer, with_gil
 from cython.cimports.bits import Squares, lowest_bit
 from cython.cimports.cpython.pycapsule import PyCapsule_GetContext, PyCapsule_GetPointer
 from cython.cimports.libc.stdint import int8_t, uint32_t
@@ -75,16 +75,20 @@ def _link(context: pointer[Context], state: State, board: pointer[int8_t]) -> cy
 
 
 @cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def may_be_in_tables(context: pointer[Context], state: State) -> cython.bint:
+    own, other = size_of_set(state.own), size_of_set(state.other)
+    is_same_game: cython.bint = context.no_move_loses or max(own, other) < NO_MOVE_PIECES
+    return own + other <= context.table_pieces and is_same_game
+
+
+@cfunc
 @nogil
 @exceptval(-1)
-def probe_tables(context: pointer[Context], state: State) -> cython.int:
+def read_tables(context: pointer[Context], state: State) -> cython.int:
     """Return the position's distance in plies, 0 for a draw, or NOT_IN_TABLES."""
-    own, other = size_of_set(state.own), size_of_set(state.other)
-    if own + other > context.table_pieces:
-        return NOT_IN_TABLES
-    if not context.no_move_loses and max(own, other) >= NO_MOVE_PIECES:
-        return NOT_IN_TABLES
-    charge_nodes(context, PROBE_EFFORT)
     board = declare(int8_t[16])
     write_state(state, board)
     key = _material_key(state)
@@ -92,12 +96,21 @@ def probe_tables(context: pointer[Context], state: State) -> cython.int:
     if not link.key:
         _link(context, state, board)
         link = _slot_for(context, key)
-    if not link.probe:
+    return link.probe(link.reader, link.swapped, board) if link.probe else NOT_IN_TABLES
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def probe_tables(context: pointer[Context], state: State) -> cython.int:
+    """Read the tables as part of a search, which counts the work and remembers the result."""
+    if not may_be_in_tables(context, state):
         return NOT_IN_TABLES
-    plies = link.probe(link.reader, link.swapped, board)
-    if plies:
-        tt_store(context, state, plies & 1, plies, plies, NO_MOVE, PROBE_EFFORT)
-    else:
+    charge_nodes(context, PROBE_EFFORT)
+    plies = read_tables(context, state)
+    if plies == 0:
         tt_store(context, state, WIN, NEVER, NEVER, NO_MOVE, PROBE_EFFORT)
         tt_store(context, state, LOSS, NEVER, NEVER, NO_MOVE, PROBE_EFFORT)
+    elif plies != NOT_IN_TABLES:
+        tt_store(context, state, plies & 1, plies, plies, NO_MOVE, PROBE_EFFORT)
     return plies

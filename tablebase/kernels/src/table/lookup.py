@@ -14,7 +14,7 @@ from cython.cimports.bits import (
     prefetch,
 )
 from cython.cimports.cpython.pycapsule import PyCapsule_New, PyCapsule_SetContext
-from cython.cimports.libc.stdint import int8_t, int16_t, int64_t, uint32_t
+from cython.cimports.libc.stdint import int8_t, int16_t, int64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import contains, size_before
 from cython.cimports.structs import Link, Numbering, Reader, StoredPlane
@@ -189,23 +189,3 @@ def probe_boards(
         for number in range(len(rows)):
             plies = stored_plies(link, address(boards[rows[number], 0]))
             distances[rows[number]] = signed_distance(plies)
-
-
-def material_keys(boards: cython.const[int8_t][:, ::1]) -> object:
-    """Give boards of one material the same key. Those that hold no position share another."""
-    import numpy as np
-
-    if boards.shape[1] != 16:
-        raise ValueError("a board has 16 squares")
-    result = np.full(len(boards), 0xFFFFFFFF, np.uint32)
-    keys: uint32_t[::1] = result
-    placement = declare(Placement)
-    queens = declare(Squares[2])
-    with cython.nogil:
-        for row in range(len(boards)):
-            if _read_board(address(boards[row, 0]), address(placement), queens):
-                key: uint32_t = 0
-                for piece in range(8):
-                    key = 16 * key + bit_count(placement.squares[piece])
-                keys[row] = key
-    return result
