@@ -144,13 +144,16 @@ def _describe(folder: Path, table: Material, errors: dict[Material, CheckError])
     children = dependencies(table)
     wrong = [str(child) for child in children if isinstance(errors.get(child), _WrongTableError)]
     if wrong:
-        return (
-            f"{table} could not be checked: it leads to {', '.join(sorted(wrong))}, which failed."
-        )
+        return _unchecked(table, f"it leads to {', '.join(sorted(wrong))}, which failed.")
     return (
         f"{table_path(folder, table)} is wrong: {errors[table]}. "
         f"Delete it, run {build_command(folder, table)} and verify again."
     )
+
+
+def _unchecked(table: Material, cause: object) -> str:
+    """A table's own damage is reported in place of this, so its checksums have passed."""
+    return f"{table} could not be checked, though its own checksums are right: {cause}"
 
 
 class _TableCheck:
@@ -209,7 +212,7 @@ class _TableCheck:
         except (_WrongTableError, InputError) as error:
             self._error = _WrongTableError(str(error))
         except TablebaseError as error:
-            self._error = CheckError(f"{self.table} could not be checked: {error}")
+            self._error = CheckError(_unchecked(self.table, error))
 
     def _check_values(self, turns: tuple[bool, ...], runs: list[range]) -> None:
         links = link_tables(self.table, self._tables, self._tables.halves(self.table))

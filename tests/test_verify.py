@@ -1,6 +1,7 @@
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import zlib
@@ -10,7 +11,7 @@ import numpy as np
 import plain
 import pytest
 from format_reader import index_checksums
-from support import ROOT, TB, made_up_values, plain_of, position_of
+from support import ROOT, TB, damage_values, made_up_values, plain_of, position_of
 
 from tablebase import Position, Tablebase, build
 from tablebase.builder.links import link_tables
@@ -21,6 +22,7 @@ from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels
 CHUNK = 16384
+UNCHECKED = "could not be checked, though its own checksums are right"
 READING_MODULES = {"grid", "index", "links", "listing"}
 
 
@@ -203,7 +205,16 @@ def test_table_is_not_blamed_for_a_wrong_one_that_it_leads_to(tb, copy_of):
     rewrite(folder / "QRvQ.h5", "black", lambda values: values.fill(2))
     printed = tb("verify", "--tables", folder).stdout
     assert "QRvQ.h5 is wrong" in printed
-    assert "QRvQN could not be checked: it leads to QRvQ" in printed
+    assert f"QRvQN {UNCHECKED}: it leads to QRvQ" in printed
+
+
+def test_lone_copy_is_said_to_have_right_checksums_only_if_it_has(tb, six_pieces, tmp_path):
+    copy = shutil.copyfile(six_pieces / "QRvQN.h5", tmp_path / "QRvQN.h5")
+    result = tb("verify", "--quick", "--tables", tmp_path)
+    assert (result.exit_code, result.stdout.startswith(f"QRvQN {UNCHECKED}: ")) == (1, True)
+    damage_values(copy)
+    printed = tb("verify", "--quick", "--tables", tmp_path).stdout
+    assert ("QRvQN.h5 is damaged" in printed, UNCHECKED in printed) == (True, False)
 
 
 def test_wrong_summary_is_caught(tb, copy_of):
