@@ -86,12 +86,13 @@ def _estimate(
     folder: Path, tables: Iterable[Material], most_seconds: float = math.inf
 ) -> _BuildEstimate:
     """Add up the costs of those tables that the folder lacks."""
-    from .forecast import BASE_MEMORY, cost_of  # Only a failure needs these, so they load late.
+    from .forecast import BASE_MEMORY, cost_of, wall_seconds  # Only a failure needs these.
 
     built = table_names(folder)
-    costs = [cost_of(table) for table in tables if str(table) not in built]
+    missing = [table for table in tables if str(table) not in built]
+    costs, cores = list(map(cost_of, missing)), core_count()
     disk = sum(cost.disk for cost in costs)
     memory = BASE_MEMORY + max((cost.memory for cost in costs), default=0)
-    seconds = sum(cost.seconds for cost in costs) / core_count()
+    seconds = sum(wall_seconds(table, cores, cores) for table in missing)
     fits = seconds <= most_seconds and disk <= free_disk(folder) and memory <= default_memory()
     return _BuildEstimate(seconds, disk, fits)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .game.material import Material
 from .kernels.dispatch import KERNEL, kernels
 from .kernels.encoding import index_of
-from .solver.batches import batch_size, is_packed
+from .solver.batches import batch_size, is_packed, is_shared
 from .solver.passes import passes
 from .solver.sizes import (
     VALUES_MARGIN,
@@ -28,6 +28,10 @@ _SECONDS_PER_TABLE = 0.012
 _SECONDS_PER_PLANE_AND_PIECE = 0.44e-6
 _PACKED_SLOWDOWN = 1.25
 _PORTABLE_SLOWDOWN = 1.8
+# The share of the work that only one thread of a process can do at a time.
+_SERIAL_SHARE_AT_SEVEN_PIECES = 0.09
+_SERIAL_SHARE_AT_ELEVEN_PIECES = 0.04
+_WAITING_SHARE = 0.02  # Threads that share a batch wait for the slowest at the end of each ply.
 
 
 class Cost(NamedTuple):
@@ -48,6 +52,15 @@ def cost_of(table: Material) -> Cost:
         table.pieces - 8
     )
     return Cost(_SECONDS_PER_TABLE + solving, round(disk), round(_batch_memory(table)))
+
+
+def wall_seconds(table: Material, jobs: int, batches: float) -> float:
+    """Apply Amdahl's law to a process that has `jobs` threads and solves `batches` at once."""
+    small, large = _SERIAL_SHARE_AT_SEVEN_PIECES, _SERIAL_SHARE_AT_ELEVEN_PIECES
+    serial = min(small, max(large, small + (large - small) * (table.pieces - 7) / (11 - 7)))
+    unshared = _WAITING_SHARE if is_shared(table) else 1  # by the threads, within one batch
+    parallel = unshared / min(jobs, batches) + (1 - unshared) / jobs
+    return cost_of(table).seconds * (serial + (1 - serial) * parallel)
 
 
 def _batch_memory(table: Material) -> float:
