@@ -3,6 +3,7 @@
 import inspect
 import json
 import pickle
+from importlib.metadata import version
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -155,4 +156,5 @@ if __name__ == "__main__":
         + "\n}"
         for part, facts in (describe() | {"classes": classes}).items()
     ]
-    print("{" + ",\n".join([*parts, f'"pickles": {json.dumps(pickles)}']) + "}")
+    release = f'"version": "{version("queen-tablebase")}"'
+    print("{" + ",\n".join([release, *parts, f'"pickles": {json.dumps(pickles)}']) + "}")

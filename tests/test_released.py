@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import tomllib
 
 import pytest
 import surface
@@ -48,6 +49,12 @@ def test_nothing_released_is_removed_or_changed(released, today, part):
 
 def test_output_for_programs_has_exactly_the_released_fields(released, today):
     assert {name: today["outputs"][name] for name in released["outputs"]} == released["outputs"]
+
+
+def test_version_is_not_that_of_a_release(released):
+    """Otherwise pip would upgrade nothing, and a cluster would accept that release's workers."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert project["version"] != released["version"]
 
 
 def test_released_pickles_load(released):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from graphlib import TopologicalSorter
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
@@ -109,6 +109,12 @@ def _marker_for(job: Job) -> Iterator[Marker]:
         path.unlink(missing_ok=True)
 
 
+def _require_our_version(who: str, release: object) -> None:
+    if release != (ours := version(PACKAGE)):
+        has = f"runs {PACKAGE} {release}" if isinstance(release, str) else f"lacks {PACKAGE}"
+        raise BuildError(f"{who} {has}; install {ours} there, and start it again")
+
+
 class _Workers:
     """The cluster's current workers, and their memory limits."""
 
@@ -119,6 +125,7 @@ class _Workers:
         self._polled = float("-inf")
         self._had_some = True
         self._too_small_since: float | None = None
+        self._check_scheduler()
 
     def lost(self) -> BuildError:
         return BuildError(f"lost the scheduler at {self._address}; run the command again")
@@ -143,6 +150,16 @@ class _Workers:
             )
         self._had_some = bool(found)
 
+    def _check_scheduler(self) -> None:
+        """The scheduler unpickles each task, so it needs this package too."""
+        try:
+            release = self._client.run_on_scheduler(version, PACKAGE)
+        except PackageNotFoundError:
+            release = None
+        except OSError:
+            raise self.lost() from None
+        _require_our_version(f"the scheduler at {self._address}", release)
+
     def _check(self, workers: list[str]) -> None:
         """Check new workers, by standard functions only, since they may lack this package."""
 
@@ -152,13 +169,9 @@ class _Workers:
             workers[:] = [w for w, answer in answers.items() if not isinstance(answer, OSError)]
             return {worker: answers[worker] for worker in workers}
 
-        folder, ours = self._marker.parent, version(PACKAGE)
+        folder = self._marker.parent
         for worker, release in ask(version, PACKAGE).items():
-            if release != ours:
-                has = (
-                    f"runs {PACKAGE} {release}" if isinstance(release, str) else f"lacks {PACKAGE}"
-                )
-                raise BuildError(f"the worker {worker} {has}; install {ours} there")
+            _require_our_version(f"the worker {worker}", release)
         mode, verb = (os.W_OK, "write to") if self._must_write else (os.R_OK, "read")
         for call in ((os.path.exists, str(self._marker)), (os.access, str(folder), mode)):
             for worker, answer in ask(*call).items():

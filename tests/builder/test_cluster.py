@@ -306,13 +306,30 @@ def refusal(cluster, folder):
     return result.stderr
 
 
-def test_worker_with_another_version_is_refused(cluster, tmp_path):
-    (record := cluster.folder / "site" / "queen_tablebase-0.0.1.dist-info").mkdir(parents=True)
+@pytest.fixture(scope="module")
+def old_site(tmp_path_factory):
+    """A folder that, put first on Python's path, makes the package seem to be version 0.0.1."""
+    (record := tmp_path_factory.mktemp("site") / "queen_tablebase-0.0.1.dist-info").mkdir()
     (record / "METADATA").write_text(
         "Metadata-Version: 2.1\nName: queen-tablebase\nVersion: 0.0.1\n"
     )
-    cluster.add_worker(PYTHONPATH=str(record.parent))
+    return str(record.parent)
+
+
+def test_worker_with_another_version_is_refused(cluster, tmp_path, old_site):
+    cluster.add_worker(PYTHONPATH=old_site)
     assert "runs queen-tablebase 0.0.1" in refusal(cluster, tmp_path)
+
+
+def test_scheduler_with_another_version_is_refused(cluster, tmp_path, old_site):
+    cluster.client.run_on_scheduler(exec, f"import sys; sys.path.insert(0, {old_site!r})", {})
+    try:
+        with pytest.raises(BuildError) as refused:
+            build(folder=tmp_path, scheduler=cluster.client)
+    finally:
+        cluster.client.run_on_scheduler(exec, f"import sys; sys.path.remove({old_site!r})", {})
+    assert f"the scheduler at {cluster.address} runs queen-tablebase 0.0.1" in str(refused.value)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.posix_only
