@@ -3,16 +3,20 @@
 import json
 import logging
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import dask.config
+from dask.utils import parse_timedelta
 from distributed import Client, Security
 
 from ..errors import BuildError, InputError
 
-_CONNECT_SECONDS = 10
+_SECONDS_BETWEEN_TRIES = 0.1
+_LOG = logging.getLogger("tablebase")
 _TLS_SETTINGS = ", ".join(
     f"DASK_DISTRIBUTED__COMM__TLS__{name}" for name in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
 )
@@ -38,6 +42,7 @@ def connected(scheduler: object) -> Iterator[Any]:
 def _address_in(scheduler: str) -> str:
     if ":" in os.path.splitdrive(scheduler)[1] and not Path(scheduler).is_file():
         return scheduler
+    _wait_for(Path(scheduler))
     try:
         return str(json.loads(Path(scheduler).read_bytes())["address"])
     except OSError as error:
@@ -50,10 +55,31 @@ def _address_in(scheduler: str) -> str:
     )
 
 
+def _wait_for(file: Path) -> None:
+    """A job script starts the scheduler and the build together, so the file may come late."""
+
+    def is_to_come() -> bool:
+        try:
+            return not file.exists() or (file.is_file() and not file.stat().st_size)
+        except OSError:  # Reading the file reports the cause.
+            return False
+
+    seconds = _connect_seconds()
+    deadline = time.monotonic() + seconds
+    if is_to_come():
+        _LOG.warning("Waiting up to %g s for the scheduler file %s.", seconds, file)
+    while is_to_come() and time.monotonic() < deadline:
+        time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+def _connect_seconds() -> float:
+    return float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+
+
 def _client_for(address: str) -> Any:
     security = _security_for(address)
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, security=security, set_as_default=False)
+        return Client(address, timeout=_connect_seconds(), security=security, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         cause = error.__cause__ or error
         advice = f"Check {_TLS_SETTINGS}, or start" if address.startswith("tls:") else "Start"

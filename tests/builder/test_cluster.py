@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
+import dask.config
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -23,6 +24,7 @@ from support import (
 )
 
 from tablebase import BuildError, build
+from tablebase.builder.cluster_connection import connected
 from tablebase.builder.cluster_worker import least_limit
 from tablebase.forecast import BASE_MEMORY, cost_of
 from tablebase.game.material import parse_material
@@ -338,6 +340,27 @@ def test_worker_that_sees_another_folder_is_refused(cluster, tmp_path, own_disk)
     assert f"cannot see or write to {tmp_path}" in refusal(cluster, tmp_path)
 
 
+def test_scheduler_file_that_comes_late_is_waited_for(cluster, tmp_path, caplog):
+    def address_in(file):
+        with connected(file) as client:
+            return client.scheduler.address
+
+    late = tmp_path / "late.json"
+    late.touch()  # as it is while the scheduler writes it
+    with ThreadPoolExecutor(1) as pool:
+        address = pool.submit(address_in, late)
+        wait_until(lambda: f"Waiting up to 30 s for the scheduler file {late}" in caplog.text)
+        late.write_bytes(cluster.file.read_bytes())
+        assert address.result(PATIENCE) == cluster.address
+
+
+@pytest.fixture
+def short_timeout():
+    with dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
+        yield
+
+
+@pytest.mark.usefixtures("short_timeout")
 @pytest.mark.parametrize(
     ("given", "status", "cause"),
     [
@@ -352,8 +375,8 @@ def test_scheduler_that_cannot_be_used_says_what_is_missing(tb, tmp_path, given,
     assert cause in result.stderr
 
 
-def test_address_where_no_scheduler_answers_is_a_clear_error(tb, tmp_path, monkeypatch):
-    monkeypatch.setattr("tablebase.builder.cluster_connection._CONNECT_SECONDS", 0.2)
+@pytest.mark.usefixtures("short_timeout")
+def test_address_where_no_scheduler_answers_is_a_clear_error(tb, tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
