@@ -5,6 +5,7 @@ import operator
 import threading
 import time
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -18,7 +19,7 @@ from .game.position import Move, Position, after_move, material_of_position
 from .kernels._search import Batch
 from .kernels.packed import Group, PackedBoards
 from .search.deepening import Deepening, Searcher, move_of
-from .search.pool import SearchPool, Wanted, settle
+from .search.pool import SearchPool, settle, settle_one
 from .store.tables import Tables
 from .system.machine import as_jobs, default_memory
 from .system.progress import progress_bar
@@ -176,7 +177,8 @@ class Oracle:
         def wanted(each: Deepening) -> bool:
             return each.wins_within(plies) is None if detail is Detail.ANSWER else each.plies < m
 
-        searched = self._search(self._searcher_until(self._deadline()), position, wanted)
+        searcher = self._searcher_until(self._deadline())
+        searched = settle_one(searcher, position, self._pool.spare_cores, wanted)
         # A search may happen to see beyond m. Leave that out, so that results are repeatable.
         if searched.distance is not None and abs(searched.distance) <= m:
             return self._known_result(position, searched.distance, m, detail, "search")
@@ -203,10 +205,13 @@ class Oracle:
         with progress_bar("Answering", len(boards), progress) as advance:
             results, hard_rows = self._quick_results(boards, limits, detail, advance)
         pool = SearchPool(self._jobs, self._stop, at_once=self._jobs)
+        by_thread: dict[int, Oracle] = defaultdict(self.afresh)
 
         def search(row: int) -> None:
-            oracle = self.afresh()
-            oracle._pool = pool
+            # The boards of a sample are many and mostly easy, so each thread keeps its search.
+            is_sample = detail is Detail.DISTANCE
+            oracle = by_thread[threading.get_ident()] if is_sample else self.afresh()
+            oracle._pool, oracle._began = pool, None
             results[row] = oracle.result(boards.position(row), limits[row], detail)
             check(row, results[row])
 
@@ -265,15 +270,11 @@ class Oracle:
     def _search_for_distance(
         self, searcher: Searcher, position: Position, plies: float
     ) -> int | Unknown:
-        searched = self._search(searcher, position, lambda each: each.plies < plies)
+        cores = self._pool.spare_cores
+        searched = settle_one(searcher, position, cores, lambda each: each.plies < plies)
         if searched.distance is not None:
             return searched.distance
         return Unknown(searched.plies, timed_out=searched.is_open and searched.plies < plies)
-
-    def _search(self, searcher: Searcher, position: Position, wanted: Wanted) -> Deepening:
-        deepening = Deepening(searcher, position)
-        settle(searcher, [deepening], self._pool.spare_cores, wanted)
-        return deepening
 
     def _deadline(self, share: float = 1) -> float:
         self._began = self._began or time.monotonic()

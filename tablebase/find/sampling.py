@@ -120,11 +120,10 @@ def interleave(samplers: Sequence[MaterialSampler], rng: random.Random) -> Itera
 def random_position(material: Material, turn: bool, rng: random.Random) -> Position:
     """Draw one of the material's positions, each as likely as any other."""
     squares = list(unshuffled_board(material))
+    end_squares = (0, 1, 2, 3, 12, 13, 14, 15) if material.pawns else ()
     while True:
         rng.shuffle(squares)
-        if not any(
-            misplaced_pawn(squares[square], square) for square in (0, 1, 2, 3, 12, 13, 14, 15)
-        ):
+        if not any(misplaced_pawn(squares[square], square) for square in end_squares):
             return Position(bytes(squares), turn)
 
 

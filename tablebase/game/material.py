@@ -104,6 +104,7 @@ def _table_of(material: Material) -> Material:
     return Material(*sorted(material, key=army_order))
 
 
+@cache
 def unshuffled_board(material: Material) -> bytes:
     """Put the material's pieces on the first squares of a board, ready to be shuffled."""
     symbols = material.white + material.black.lower()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 
+from ..game.position import Position
 from ..store.tables import Tables
 from ..system.headroom import start_threads_if_limited
 from ..system.threads import run_tasks
@@ -51,6 +52,20 @@ class SearchPool:
             run_tasks(
                 work, numbers, self._at_once, self._failed.set, when_idle=when_idle, tick=tick
             )
+
+
+def settle_one(
+    searcher: Searcher, position: Position, spare_cores: threading.Semaphore, wanted: Wanted
+) -> Deepening:
+    """Do as `settle` does for one position, but without its overhead while the search is easy."""
+    deepening, hard = Deepening(searcher, position), searcher.search.nodes + _HARD_NODES
+    with suppress(TimeoutError):
+        while deepening.is_open and wanted(deepening):
+            if searcher.search.nodes > hard:
+                settle(searcher, [deepening], spare_cores, wanted)
+                break
+            deepening.deepen()
+    return deepening
 
 
 def settle(
