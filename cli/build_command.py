@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from tablebase.builder.plan import Plan
     from tablebase.builder.run import BuildReport
 
+_MEASURED_CORES = 2
+
 memory_option = click.option(
     "--memory", metavar="SIZE", help="Stay under this, such as 8G.  [default: 3/4 of what is free]"
 )
@@ -61,7 +63,7 @@ def command(
         plan, _ = plan_build(
             Choice(materials, pieces, problem), find_folder(tables), repair, progress=True
         )
-        _print_plan(plan, jobs or core_count(), memory_limit(memory))
+        _print_plan(plan, jobs or core_count(), memory_limit(memory), bool(scheduler))
         return
     report = build(
         materials,
@@ -101,7 +103,8 @@ def summary(report: "BuildReport") -> str:
     return "\n".join(lines)
 
 
-def _print_plan(plan: "Plan", jobs: int, memory: int) -> None:
+def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> None:
+    from tablebase.builder.duration import faster_workers, seconds_here
     from tablebase.builder.upgrade import tables_to_upgrade
 
     built, outdated = len(plan.present), tables_to_upgrade(plan.folder, plan.present)
@@ -115,7 +118,7 @@ def _print_plan(plan: "Plan", jobs: int, memory: int) -> None:
     groups = [(str(size), list(group)) for size, group in groupby(plan.costs, lambda t: t.pieces)]
     rows: list[list[object]] = [["Pieces", "Tables", "Positions", "Disk", "Least memory", "Time"]]
     for label, group in [*groups, ("all", list(plan.costs))]:
-        part = plan.only(group)
+        part = plan if label == "all" else plan.only(group)
         rows.append(
             [
                 label,
@@ -123,13 +126,26 @@ def _print_plan(plan: "Plan", jobs: int, memory: int) -> None:
                 sum(table.table_positions() for table in group),
                 f"~{format_size(part.disk)}",
                 f"~{format_size(part.least_memory)}",
-                f"~{format_duration(part.seconds / jobs)}",
+                f"~{format_duration(seconds_here(part, jobs, memory))}",
             ]
         )
     print()
     print_columns(rows, ">>>>>>")
     print("\nCounts are exact, with White to move. Figures marked ~ are estimates.")
+    if has_scheduler:
+        print("Time and peak memory are for one process on this machine, not for the cluster.")
     peak = format_size(plan.peak_memory(jobs, memory))
-    print(f"Peak memory with {counted(jobs, 'job')}: ~{peak}")
-    if obstacle := plan.obstacle(memory):
+    print(f"Peak memory with {counted(jobs, 'job')}: ~{peak} (the limit is {format_size(memory)})")
+    if jobs > _MEASURED_CORES:
+        print(
+            f"Beyond {_MEASURED_CORES} cores, the times come from a model, not from measurements."
+        )
+    if workers := faster_workers(plan, jobs, memory):
+        print(
+            f"With --scheduler, {workers.number} Dask workers on the one machine would be faster, "
+            f"at ~{format_duration(workers.seconds)}:\n"
+            f"  dask worker ADDRESS --nworkers {workers.number} --nthreads {workers.threads} "
+            f"--memory-limit {workers.memory_limit // 10**6}MB"
+        )
+    if obstacle := plan.obstacle(None if has_scheduler else memory):
         print(f"This machine would refuse: {obstacle}.")

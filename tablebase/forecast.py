@@ -18,17 +18,23 @@ from .solver.sizes import (
 
 BASE_MEMORY = 96 * 2**20  # Python and its libraries
 
+# Disk
 _FILE_BYTES_PER_VALUE = 0.465  # at eight pieces
 _FILE_GROWTH_PER_PIECE = 1.09
 _EMPTY_FILE_BYTES = 8000
+
+# Memory
 _BYTES_PER_WRITTEN_PLACEMENT = 0.7
 _USUAL_THREADS = 4  # that work on one batch, each with its own scratch memory
 _HUGE_PAGE_WASTE = 24 * 2**20
+
+# Time on one core
 _SECONDS_PER_TABLE = 0.012
 _SECONDS_PER_PLANE_AND_PIECE = 0.44e-6
 _PACKED_SLOWDOWN = 1.25
 _PORTABLE_SLOWDOWN = 1.8
-# The share of the work that only one thread of a process can do at a time.
+
+# Time on several cores. Only one thread of a process at a time can do the serial share.
 _SERIAL_SHARE_AT_SEVEN_PIECES = 0.09
 _SERIAL_SHARE_AT_ELEVEN_PIECES = 0.04
 _WAITING_SHARE = 0.02  # Threads that share a batch wait for the slowest at the end of each ply.

@@ -11,8 +11,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from distributed import get_worker
-
 from ..errors import BuildError
 from ..folder import table_path
 from ..forecast import BASE_MEMORY, cost_of
@@ -62,6 +60,11 @@ def can_hold(memory_limit: int | None, table: Material) -> bool:
     return not memory_limit or least_limit(table) <= memory_limit
 
 
+def usable_memory(memory_limit: int | None) -> int:
+    """Return what a worker with this limit has for its tables."""
+    return int(_USABLE_SHARE * memory_limit) - _IDLE_MEMORY if memory_limit else sys.maxsize
+
+
 def _cache_bytes(table: Material) -> int:
     return min(_MOST_CACHE, cost_of(table).memory)
 
@@ -72,8 +75,9 @@ def _memory_for(table: Material) -> int:
 
 @cache
 def _pool_of(_address: str, threads: int, memory_limit: int | None) -> ThreadPool:
-    usable = int(_USABLE_SHARE * memory_limit) if memory_limit else sys.maxsize
-    return ThreadPool(threads, MemoryBudget(usable - _IDLE_MEMORY, is_tight=bool(memory_limit)))
+    return ThreadPool(
+        threads, MemoryBudget(usable_memory(memory_limit), is_tight=bool(memory_limit))
+    )
 
 
 def build_if_missing(
@@ -86,6 +90,8 @@ def build_if_missing(
 
 def run_on_worker(work: Work, name: str, marker: Marker, release: str) -> None:
     """Do the work for one table. Stop once the client has withdrawn the task, or has gone."""
+    from distributed import get_worker  # A forecast uses this module too, without Dask.
+
     table, folder, worker = Material(*name.split("v")), marker.path.parent, get_worker()
     if version(PACKAGE) != release or not marker.is_there():
         raise BuildError(f"a worker runs another version, or does not see the same {folder}")

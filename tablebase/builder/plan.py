@@ -1,6 +1,6 @@
 """Which tables to build, in which order, and what that takes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -95,10 +95,13 @@ class Plan:
         return {table: dependencies(table) & self.costs.keys() for table in self.costs}
 
     def priority(self) -> dict[Material, float]:
+        return self.chains(lambda table: self.costs[table].seconds)
+
+    def chains(self, seconds_of: Callable[[Material], float]) -> dict[Material, float]:
         """For each table, the seconds on the critical path from it to the end of the build."""
         chain = dict.fromkeys(self.costs, 0.0)
         for table in reversed(self.costs):
-            chain[table] += self.costs[table].seconds
+            chain[table] += seconds_of(table)
             for needed in self.waits_for[table]:
                 chain[needed] = max(chain[needed], chain[table])
         return chain

@@ -1,5 +1,6 @@
 """Divide a table's placements into the levels and batches that are solved one after another."""
 
+from functools import cache
 from itertools import groupby
 
 from ..game.material import Material
@@ -23,6 +24,13 @@ def batch_size(table: Material) -> int:
     index = index_of(table)
     slices = max(1, _BATCH_PLACEMENTS // index.per_slice)
     return min(index.placements, slices * index.per_slice)
+
+
+@cache
+def batches_per_level(table: Material) -> float:
+    """Say how many of a table's batches can be solved at once, on average."""
+    index = index_of(table)
+    return max(1, index.placements / batch_size(table) / len(set(index.pawn_steps())))
 
 
 def is_shared(table: Material) -> bool:
