@@ -1,6 +1,6 @@
 """Find random positions with a given distance: in the tables, or by searching random boards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ..game.board import WHITE
 from ..game.choice import Choice
@@ -19,7 +19,7 @@ __all__ = ["find_positions", "random_position", "sample_boards"]
 def find_positions(
     tables: Tablebase,
     material: str | Iterable[str],
-    dtq: int | range | None,
+    dtq: int | Collection[int] | None,
     *,
     pieces: int | None = None,
     problem: int | None = None,
@@ -34,8 +34,9 @@ def find_positions(
 ) -> Iterator[tuple[Position, int]]:
     """Yield different positions in random order, each with its distance.
 
-    The positions have the distance `dtq`, or any distance if that is None. Their material is one
-    of those named, or any of up to `pieces` pieces. The other options narrow the choice:
+    `dtq` is their distance, a collection of distances such as a range or a set, or None for any.
+    Their material is one of those named, or any of up to `pieces` pieces. The other options narrow
+    the choice:
 
     - `problem` keeps the materials that may start a game of part 1 or 2.
     - `unique` keeps positions with a single best move.
@@ -70,18 +71,29 @@ def sample_boards(
     material: str | Iterable[str] = (),
     *,
     pieces: int | None = None,
-    dtq: int | range | None = None,
+    dtq: int | Collection[int] | None = None,
     turn: Side = WHITE,
     seed: int | None = None,
+    uniform: bool = False,
 ) -> Batch:
-    """Return the first `count` positions of `find_positions`, or all of them if there are fewer.
+    """Return `count` different positions, or all that match if there are fewer.
 
-    The result is two arrays: N × 16 boards, and their N distances.
+    The result is two arrays: N × 16 boards, and their N distances. `dtq` is a distance, a
+    collection of distances such as a range or a set, or None for any.
 
-    >>> boards, distances = sample_boards(tables, 1000, pieces=4, seed=1)
-    >>> boards.shape, distances.shape
-    ((1000, 16), (1000,))
+    With `uniform`, any set of matching positions is as likely as any other. Use it for statistics
+    and training. Without it, they are the first positions of `find_positions`. Those are clustered,
+    however many they are, if one material is named with `dtq`, or if more than 1% of the matches
+    are asked for: they then come from a few parts of a table, and share the squares of some pieces.
+
+    >>> all_but_ply_1 = set(range(-254, 254)) - {1}
+    >>> boards, distances = sample_boards(tables, 1000, pieces=4, dtq=all_but_ply_1, uniform=True)
+    >>> boards.shape, distances.shape, 1 in distances
+    ((1000, 16), (1000,), False)
     """
     materials = Choice(material, pieces).starting_materials()
     selection = Selection(oracle_for(tables, seconds=0).tables, materials, dtq, turn, seed)
-    return next(in_batches(selection.batches(), as_whole(count, "count", 1)), EMPTY_BATCH)
+    count = as_whole(count, "count", 1)
+    if uniform:
+        return selection.uniform_sample(count)
+    return next(in_batches(selection.batches(), count), EMPTY_BATCH)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..game.board import has_legal_pawns, misplaced_pawn
 from ..game.material import Material, unshuffled_board
 from ..game.position import Position
-from ..store.listing import Batch, join_batches, positions_in, probe_array, runs_of
+from ..store.listing import Batch, Run, join_batches, positions_in, probe_array, runs_of
 from ..store.tables import Tables
 
 EMPTY_BATCH: Batch = np.empty((0, 16), np.int8), np.empty(0, np.int16)
@@ -68,6 +68,25 @@ class MaterialSampler:
         self._buffer = boards[count:], distances[count:]
         return boards[:count], distances[:count]
 
+    def pick(self, numbers: NDArray[np.int64]) -> Iterator[Batch]:
+        """Yield the matches with these random numbers, which rise. Or draw as many by probing."""
+        if len(numbers) <= self._draws_before_scan:
+            yield self.take(len(numbers))
+            return
+        passed = 0
+        for run in runs_of(self._material):
+            boards, distances = self._positions_in(run)
+            matches = np.flatnonzero(np.isin(distances, self._distances))
+            first, last = np.searchsorted(numbers, [passed, passed + len(matches)])
+            rows = matches[numbers[first:last] - passed]
+            passed += len(matches)
+            yield boards[rows], distances[rows]
+
+    def _positions_in(self, run: Run) -> Batch:
+        """List a run's matches, and its other positions whose distances lie between theirs."""
+        span = range(self._distances[0], self._distances[-1] + 1)
+        return positions_in(self._tables, self._material, self._turn, run, span)
+
     def _probe_random_boards(self, count: int) -> Batch:
         """Probe enough boards to expect `count` matches, and return the matches that are new."""
         tries = min(int(1.5 * count / self._match_rate) + 16, _MOST_BOARDS_PER_PROBE)
@@ -84,12 +103,11 @@ class MaterialSampler:
         """Read the table's runs in random order, and yield the matches that probing missed."""
         runs = runs_of(self._material)
         self._rng.shuffle(runs)
-        span = range(self._distances[0], self._distances[-1] + 1)
         while runs:
             found: list[Batch] = []
             size = 0
             while runs and len(found) < _RUNS_PER_SHUFFLE and size < _POSITIONS_PER_SHUFFLE:
-                batch = positions_in(self._tables, self._material, self._turn, runs.pop(), span)
+                batch = self._positions_in(runs.pop())
                 if len(batch[1]):
                     found.append(batch)
                     size += len(batch[1])
@@ -115,6 +133,21 @@ def interleave(samplers: Sequence[MaterialSampler], rng: random.Random) -> Itera
         order = np.argsort(np.argsort(sources, kind="stable"))
         yield boards[order], distances[order]
         size = min(8 * size, _LARGEST_BATCH)
+
+
+def uniform_sample(samplers: Sequence[MaterialSampler], count: int, rng: random.Random) -> Batch:
+    """Number all the samplers' matches, and choose `count` of the numbers at random."""
+    numpy_rng = _numpy_rng(rng)
+    starts = np.cumsum([0, *(sampler.remaining for sampler in samplers)])
+    total = int(starts[-1])
+    numbers = np.sort(numpy_rng.choice(total, min(count, total), replace=False, shuffle=False))
+    shares = np.split(numbers, np.searchsorted(numbers, starts[1:]))
+    batches = [EMPTY_BATCH]
+    for sampler, share, start in zip(samplers, shares, starts, strict=False):
+        batches += sampler.pick(share - start)
+    boards, distances = join_batches(batches)
+    order = numpy_rng.permutation(len(distances))
+    return boards[order], distances[order]
 
 
 def random_position(material: Material, turn: bool, rng: random.Random) -> Position:

@@ -12,7 +12,9 @@ from ..store.distribution import distribution_of
 from ..store.listing import Batch
 from ..store.tables import Tables
 from ..util.arguments import as_whole
-from .sampling import MaterialSampler, interleave
+from .sampling import MaterialSampler, interleave, uniform_sample
+
+Histograms = dict[Material, dict[int, int]]
 
 
 def _select_distances(dtq: object) -> list[int]:
@@ -51,23 +53,32 @@ class Selection:
 
     def batches(self, longest_first: bool = False) -> Iterator[Batch]:
         """Draw each position once. A missing table is reported now, not at the first batch."""
+        histograms, rng = self._histograms(), self.new_rng()
+        # Released seeds scan in this case. Probing random boards would change their results.
+        may_probe = not self.is_one_material_with_dtq
+        groups = [{d} for d in reversed(self.distances)] if longest_first else [set(self.distances)]
+        samplers = (self._samplers(histograms, group, rng, may_probe) for group in groups)
+        return (batch for each in samplers for batch in interleave(each, self.new_rng()))
+
+    def uniform_sample(self, count: int) -> Batch:
+        """Draw up to `count` positions, so that any set of that size is as likely as any other."""
+        rng = self.new_rng()
+        samplers = self._samplers(self._histograms(), set(self.distances), rng, may_probe=True)
+        return uniform_sample(samplers, count, rng)
+
+    def _histograms(self) -> Histograms:
         if absent := [material for material in self.materials if not self.tables.has(material)]:
             raise missing_tables(self.tables.folder, absent)
-        histograms = {
+        return {
             material: distribution_of(self.tables, material, self.turn).histogram
             for material in self.materials
         }
-        rng = self.new_rng()
-        # Released seeds scan in this case. Probing random boards would change their results.
-        may_probe = not self.is_one_material_with_dtq
 
-        def shuffled(distances: Container[int]) -> Iterator[Batch]:
-            samplers = [
-                MaterialSampler(self.tables, material, self.turn, matching, rng, may_probe)
-                for material, histogram in histograms.items()
-                if (matching := {d: count for d, count in histogram.items() if d in distances})
-            ]
-            return interleave(samplers, self.new_rng())
-
-        groups = [{d} for d in reversed(self.distances)] if longest_first else [set(self.distances)]
-        return (batch for distances in groups for batch in shuffled(distances))
+    def _samplers(
+        self, histograms: Histograms, distances: set[int], rng: random.Random, may_probe: bool
+    ) -> list[MaterialSampler]:
+        return [
+            MaterialSampler(self.tables, material, self.turn, matching, rng, may_probe)
+            for material, histogram in histograms.items()
+            if (matching := {d: count for d, count in histogram.items() if d in distances})
+        ]

@@ -169,7 +169,7 @@ def test_explorer_deals_a_sound_puzzle_where_none_is_strict(copy_of):
     sound = set(found(tables, [], 7, pieces=3, puzzle=True))
     assert list(found(tables, [], 7, pieces=3, strict=True)) == []
     assert plain_of(dealing.deal_puzzle(7, oracle_for(tables, 0))) in sound
-    assert dealing.deal_puzzle(tables, 99) is None
+    assert dealing.deal_puzzle(99, oracle_for(tables, 0)) is None
 
 
 def test_explorer_deals_from_the_other_tables_if_one_is_damaged(copy_of, tables):
