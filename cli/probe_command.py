@@ -1,5 +1,7 @@
+import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 import click
 
@@ -13,7 +15,7 @@ from tablebase.game.position import Position
 from tablebase.oracle import Oracle, Unknown, search_cache_bytes
 from tablebase.query import unsettled_game
 from tablebase.reading.fen_file import parse_positions
-from tablebase.reading.game_file import parse_games
+from tablebase.reading.game_file import holds_fen, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.store.tables import Tables
 from tablebase.util.wording import counted
@@ -27,9 +29,11 @@ from .shared import (
     tables_option,
 )
 
+_FILE_SUFFIXES = (".csv", ".epd", ".fen", ".pgn", ".tsv", ".txt")
+
 
 @click.command("probe", short_help="Show a position's result, main line and moves.")
-@click.argument("fen", nargs=-1, required=True, metavar="FEN | - | FILE --game N")
+@click.argument("fen", nargs=-1, required=True, metavar="FEN | FILE | -")
 @click.option("--game", type=click.IntRange(1), metavar="N", help="Explain this game of FILE.")
 @format_option("text", "json", "pgn", "csv")
 @seconds_option(2, "Time to search where tables are missing.")
@@ -50,22 +54,50 @@ def command(
     \b
         tb probe q3/1P2/4/1Q2 w
 
-    With -, read one FEN a line, or PGN, from standard input. With --game, take a game of a game
-    file. CSV gives only each position's distance and best move, and is quick for many.
+    FILE, or standard input for -, holds one FEN a line, CSV with a column `fen`, or PGN. With
+    --game, it is a game file. The format csv gives only each position's distance and best move,
+    and is quick for many.
     """
     oracle = Oracle(Tables(find_folder(tables), search_cache_bytes()), seconds, jobs)
     text = " ".join(fen)
     if game:
         _probe_game(text, game, oracle, style)
-    elif text == STDIN:
-        positions = parse_positions(read_text(STDIN), source_name(STDIN))
-        _print(positions, oracle, style, as_list=True)
+    elif position := _position_unless_file(text):
+        _print([position], oracle, style)
     else:
-        _print([_position_of(text)], oracle, style)
+        _print(_positions_in(text), oracle, style, as_list=True)
+
+
+def _position_unless_file(text: str) -> Position | None:
+    try:
+        return Position.from_fen(text)
+    except InputError:
+        if text == STDIN or os.path.lexists(text) or text.lower().endswith(_FILE_SUFFIXES):
+            return None
+        raise
+
+
+def _positions_in(file: str) -> list[Position]:
+    text, source = read_text(file), source_name(file)
+    try:
+        return parse_positions(text, source)
+    except InputError:
+        games = None
+        with suppress(InputError):
+            games = parse_games(text, source)
+        if games:
+            raise InputError(f"{source} is a game file: add --game N, or use `tb query`") from None
+        raise
 
 
 def _probe_game(file: str, number: int, oracle: Oracle, style: str) -> None:
-    games = parse_games(read_text(file), source_name(file))
+    text = read_text(file)
+    try:
+        games = parse_games(text, source_name(file))
+    except InputError:
+        if holds_fen(text):
+            raise InputError(f"{source_name(file)} is not a game file: leave out --game") from None
+        raise
     if number > len(games):
         held = counted(len(games), "game")
         raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
@@ -114,15 +146,6 @@ def _print_one(steps: Iterator[Analysis], style: str) -> None:
         sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
     else:
         _print_analysis(steps)
-
-
-def _position_of(text: str) -> Position:
-    try:
-        return Position.from_fen(text)
-    except InputError as error:
-        if text.lower().endswith(".txt"):
-            raise InputError(f"{error}. For a game file, add --game N") from None
-        raise
 
 
 def _print_analysis(steps: Iterator[Analysis]) -> None:

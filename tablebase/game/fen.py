@@ -26,6 +26,8 @@ _DASH = r" [-\u2010-\u2015]"
 _CLOCKS = "(?: [0-9]+){0,2}"
 _MOVES = " (?i:moves):?(?P<moves> .*)?"
 _EPD_OPERATIONS = " [A-Za-z].*"
+_EPD_LINE = r'(?m)^[^"\n]*?/\w++/?[ \t]++[wb](?:[ \t]++-){2}[ \t0-9]++(?!(?i:moves)\b)[A-Za-z].*'
+_EPD_STRING = r'(?<=\s)"(?:[^"\\]|\\.)*+"?'
 _AFTER_THE_SIDE = (
     f"(?:{_DASH}){{0,2}}{_CLOCKS}(?:{_MOVES})?|(?:{_DASH}){{2}}{_CLOCKS}{_EPD_OPERATIONS}"
 )
@@ -51,6 +53,8 @@ def _tidied(text: str) -> str:
     """Drop comments, and leave single spaces between the fields and none between the ranks."""
     lines = re.sub(r"(?m)^[ \t]*//.*", "", plain(text, numbered=True))
     lines = re.sub(r"(/[^#\n]*).*", r"\1", lines)  # after the ranks, even `#1` is a comment
+    if '"' in lines:  # An EPD operation's string may hold a path, or another FEN.
+        lines = re.sub(_EPD_LINE, lambda line: re.sub(_EPD_STRING, "", line[0]), lines)
     spaced = re.sub(_SEPARATORS, " ", lines)
     return re.sub("/ (?!(?i:w|b|white|black|moves)(?: |$))", "/", spaced.replace(" /", "/"))
 

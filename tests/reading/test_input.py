@@ -122,6 +122,8 @@ def test_what_is_no_readable_file_says_so(tb, tmp_path, command):
         ["q3/ 1P2/ 4/\n1Q2\nw"],
         ['q3/1P2/4/1Q2 w - - bm bxa4=R#; id "one";'],
         ['[Date "2026/03/14"]\n[FEN "q3/1P2/4/1Q2 w - - 0 1"]\n\n1. bxa4=R# 1-0'],
+        ['q3/1P2/4/1Q2 w - - id "tests/easy/set1/01";'],
+        ['q3/1P2/4/1Q2 w - - 0 1 c0 "a \\"twin\\"; 4/Q3/2R1/1q2 b"; c1 "q3/4/4/1Q2 w, #2";'],
         ["Fen: q3/1P2/4/1Q2"],
         ["A win/loss test, from https://example.org/a/b/c/1\nCase #1: q3/1P2/4/1Q2 w"],
     ],
@@ -149,6 +151,8 @@ def test_fen_as_it_is_typed(tb, words):
         ("Black to move: q3/1P2/4/1Q2 moves a4a3", "goes after the ranks"),
         ("Black to move: q3/1P2/4/1Q2", "goes after the ranks"),
         ("q3/1P2/4/1Q2 w - - id one;\nq3/4/4/1Q2 b", "2 positions"),
+        ('q3/1P2/4/1Q2 w - - id "one"; q3/4/4/1Q2 b - - id "two";', "2 positions"),
+        ('"q3/1P2/4/1Q2 w - - id one" "q3/4/4/1Q2 b"', "2 positions"),
     ],
 )
 def test_bad_fen_names_the_cause(tb, fen, message):
@@ -164,6 +168,7 @@ def test_bad_fen_names_the_cause(tb, fen, message):
         "position fen 2Q1/1n2/RP2/3q w - - 0 1 moves c4c3 b3d2",
         "2Q1/1n2/RP2/3q w - - Moves: Qc3, Nd2 # as a person writes it",
         "2Q1/1n2/RP2/3q moves c4c3 b3d2",
+        '2Q1/1n2/RP2/3q w - - moves "c4c3 b3d2"',
         "2Q1/1n2/RP2/3q_w_moves_c4c3_b3d2",
         "4/1nQ1/RP2/3q b - - 1 1 moves b3d2",
         "position fen 4/2Q1/RP1n/3q w - - 2 2 moves",
@@ -212,6 +217,12 @@ PGN = (
         f'[Event "?"] [FEN \u201c{FENS[0]}\u201d] 1. Rd2 *\n[Event "?"] [fen "{FENS[1]}"] *',
         f'[FEN "{FENS[0]}"]\n#2Q1/1n2/RP2/3q w\n{FENS[1]}',
         f"# two positions\n{FENS[0]}\n\n#2Q1/1n2/RP2/3q w\n{FENS[1]} # the last",
+        "fen,4/Q3/2R1/1q2,w\nFEN;q3/1P2/4/1Q2;b",
+        f"FEN\n{FENS[0]}\nq3/1P2/4/1Q2;b",
+        f"fen,dtq\n{FENS[0]},3\n# q3/4/4/1Q2 w,0\n,\nfen,dtq\n{FENS[1]},-4\n",
+        f'My list\r\nNo.;"Note; short"; Fen \r\n#1;"two\r\nlines";{FENS[0]}\r\n2;\u2019t;{FENS[1]}',
+        f"\tparent\tFEN\n0\tq3/4/4/1Q2 w\t{FENS[0]}\n1\t\t{FENS[1]}",
+        "fen,side,winner\n4/Q3/2R1/1q2,w,black\nq3/1P2/4/1Q2,b,white",
     ],
 )
 def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
@@ -227,6 +238,15 @@ def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
         (PGN.replace("q3/1P2", "q3/1P3"), "line 11: FEN 'q3/1P3/4/1Q2 b - - 0 1': rank 3 has 5"),
         (f"{FENS[0]}\n{FENS[1]} moves a4b1", "line 2: FEN 'q3/1P2/4/1Q2 b moves a4b1', move 1"),
         ("# nothing", "holds no FEN"),
+        ("4/4/2q1/QR2 b,-4", "line 1: '4/4/2q1/QR2 b,-4' is not a FEN. Columns need a header"),
+        (f"board;dtq\n{FENS[0]};3", "line 1: 'board;dtq' is not a FEN. Columns need a header"),
+        (f"{FENS[1]} moves a4a3, b1d4", "move 2: 'b1d4' is not a legal move"),
+        (f'a,fen\n"b\nc",{FENS[0]}\nd,q3/4/1Q2 w', "line 4: FEN 'q3/4/1Q2 w': it has 3 ranks"),
+        (f"id,fen\n1,{FENS[0]}\n2\n", "line 3: the column `fen` is empty"),
+        (f'fen,note\n{FENS[0]},"open\n{FENS[1]},\n', "line 2: cannot read it as CSV"),
+        (f"fen,FEN\n{FENS[0]},{FENS[1]}", "line 1: several columns are named `fen`"),
+        ("turn,fen\nb,4/Q3/2R1/1q2", "line 2: the side to move goes in the column `fen`"),
+        (CLEAN, "standard input is a game file: add --game N"),
     ],
 )
 def test_bad_file_of_positions_names_the_line(tb, text, message):
@@ -241,6 +261,18 @@ def test_pgn_that_probe_writes_can_be_piped_into_it(tb, six_pieces):
 
     fens = "\n".join([*FENS, "3Q/1n1N/1p1q/1P2 w"])
     assert probe(stdin=probe("--format", "pgn", stdin=fens)) == probe(stdin=fens) != ""
+
+
+def test_probe_reads_the_csv_that_find_writes_from_a_file(six, tmp_path):
+    found = six("find", "QRvQ", "--count", 3, "--format", "csv").stdout
+    (tmp_path / "found").write_text(found)
+    probed = six("probe", tmp_path / "found", "--format", "csv").stdout
+    assert len(probed.splitlines()) == 4
+    assert [row.split(",")[:2] for row in probed.splitlines()] == [
+        row.split(",")[:2] for row in found.splitlines()
+    ]
+    assert "leave out --game" in six("probe", tmp_path / "found", "--game", 1).stderr
+    assert "gone.csv: No such file" in six("probe", tmp_path / "gone.csv").stderr
 
 
 def test_pasted_text_is_told_to_be_fen_or_games():

@@ -26,6 +26,8 @@ LONG = 2**21
         (parse_boards, "R,", " "),
         (parse_positions, '[FEN "', "\\"),
         (parse_positions, '[Event "?"]\n', "{"),
+        (parse_positions, '[Event "?"]\n4/4/4/Qq2 w - - id ', ' \\"'),
+        (parse_positions, "fen,dtq\n", "a"),
     ],
 )
 def test_file_with_a_long_run_is_refused(read, start, fragment):
