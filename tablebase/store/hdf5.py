@@ -105,17 +105,28 @@ class _Source(io.FileIO):
 
 
 @contextmanager
+def access_through(file: io.IOBase) -> Iterator[h5p.PropFAID]:
+    """Yield the settings with which HDF5 uses a file object.
+
+    They must be closed even if an error's traceback holds them. Otherwise HDF5 releases the file
+    object at exit, after Python has shut down, and crashes.
+    """
+    with closing(h5p.create(h5p.FILE_ACCESS)) as access:
+        access.set_fileobj_driver(h5fd.fileobj_driver, file)
+        yield access
+
+
+@contextmanager
 def _opened(descriptor: int, path: Path, table: Material) -> Iterator[h5f.FileID]:
     """Raise `FaultError` for a bad file, and `OSError` only for a failed read."""
     require_headroom()
     source = _Source(descriptor, closefd=False)
-    access = h5p.create(h5p.FILE_ACCESS)
-    access.set_fileobj_driver(h5fd.fileobj_driver, source)
-    access.set_fclose_degree(h5f.CLOSE_STRONG)  # even if an error's traceback holds its datasets
     try:
-        with source, closing(h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)) as file:
-            _check_identity(file, path, table)
-            yield file
+        with source, access_through(source) as access:
+            access.set_fclose_degree(h5f.CLOSE_STRONG)  # even if a traceback holds its datasets
+            with closing(h5f.open(os.fsencode(path), h5f.ACC_RDONLY, access)) as file:
+                _check_identity(file, path, table)
+                yield file
     except OSError as error:
         cut_short = "truncated file" in str(error)
         raise FaultError("it is cut short" if cut_short else "it cannot be read as HDF5") from None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from h5py import h5a, h5d, h5f, h5fd, h5p, h5s, h5t
+from h5py import h5a, h5d, h5f, h5p, h5s, h5t
 from numpy.typing import NDArray
 
 from ..errors import BuildError
@@ -29,7 +29,7 @@ from .format import (
     deflate,
     inflate,
 )
-from .hdf5 import half_contents, hdf5_type, page_starts
+from .hdf5 import access_through, half_contents, hdf5_type, page_starts
 
 _SMALL_PLACEMENTS = 2**16  # Such a file takes about a megabyte, and is assembled in memory.
 _ROOM_TO_CLOSE = 2 * 2**20
@@ -54,10 +54,9 @@ _VALUES_SETTINGS.set_deflate(1)
 
 
 def _create_file(atomic: AtomicFile) -> h5f.FileID:
-    access = h5p.create(h5p.FILE_ACCESS)
-    access.set_libver_bounds(h5f.LIBVER_V110, h5f.LIBVER_V110)  # checksums HDF5's own records
-    access.set_fileobj_driver(h5fd.fileobj_driver, atomic.target)
-    return h5f.create(os.fsencode(atomic.path), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
+    with access_through(atomic.target) as access:
+        access.set_libver_bounds(h5f.LIBVER_V110, h5f.LIBVER_V110)  # checksums HDF5's own records
+        return h5f.create(os.fsencode(atomic.path), h5f.ACC_TRUNC, _FILE_SETTINGS, access)
 
 
 def _write_dataset(file: h5f.FileID, name: str, values: NDArray[Any]) -> None:

@@ -23,8 +23,9 @@ def fork_safe_lock() -> threading.Lock:
 
 def _release_all() -> None:
     for lock in _LOCKS:
-        lock.acquire(blocking=False)
-        lock.release()
+        # `release` fails on a lock that a thread had taken just before it got the GIL back. The
+        # standard library resets its own locks with this method.
+        lock._at_fork_reinit()  # type: ignore[attr-defined]
 
 
 if sys.platform != "win32":

@@ -98,7 +98,7 @@ def test_reading_a_chunk_notices_a_new_file(tables, copy_of, six_pieces):
 
 @pytest.mark.posix_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_child_forked_while_a_thread_probes_can_probe(six_pieces):
+def test_child_forked_while_threads_probe_can_probe(six_pieces):
     tables, stop = Tablebase(six_pieces, cache_bytes=1), threading.Event()  # each probe opens
     expected = tables.probe(POSITION)
 
@@ -109,8 +109,9 @@ def test_child_forked_while_a_thread_probes_can_probe(six_pieces):
     def probe_once():
         assert tables.probe(POSITION) == expected
 
-    thread = threading.Thread(target=probe_until_stopped)
-    thread.start()
+    threads = [threading.Thread(target=probe_until_stopped) for _ in range(4)]
+    for thread in threads:
+        thread.start()
     try:
         for _ in range(10):
             child = multiprocessing.get_context("fork").Process(target=probe_once)
@@ -120,4 +121,5 @@ def test_child_forked_while_a_thread_probes_can_probe(six_pieces):
             assert child.exitcode == 0
     finally:
         stop.set()
-        thread.join()
+        for thread in threads:
+            thread.join()

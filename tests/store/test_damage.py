@@ -7,7 +7,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from support import damage_values, digests, flip_bit, same_tables
+from support import damage_values, digests, flip_bit, run_tb, same_tables
 
 from tablebase import (
     BLACK,
@@ -109,6 +109,13 @@ def test_bad_table_is_named_feeds_nothing_and_is_repaired(tb, copy_of, six_piece
     assert before.keys() <= digests(folder).keys()
     assert same_tables(folder, six_pieces)
     assert (folder / "QRBvQN.h5").stat().st_mtime_ns == built_from_it
+
+
+def test_process_ends_cleanly_while_an_error_still_holds_a_cut_table(six_pieces, tmp_path):
+    (tmp_path / "QRvQ.h5").write_bytes((six_pieces / "QRvQ.h5").read_bytes()[:3000])
+    (tmp_path / "game").write_text("1 2 2 100 Q D 1 R A 3 Q C 4 R D 3")
+    result = run_tb("query", tmp_path / "game", "--tables", tmp_path)
+    assert (result.returncode, "it is cut short" in result.stderr) == (1, True)
 
 
 def test_newer_format_is_refused_and_left_alone(tb, copy_of):
