@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import InputError, TablebaseError
@@ -19,16 +20,28 @@ def find_folder(folder: Folder | None) -> Path:
     """Take the folder given, else TB_TABLES, else the platform's folder for user data."""
     given = None if folder is None else as_path(folder)
     chosen = given or os.environ.get("TB_TABLES") or _user_data_folder()
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", chosen):
+        raise InputError(
+            f"{chosen} is an address, but tables are kept in a folder. "
+            "Mount it, and give the folder's path."
+        )
     path = Path(os.path.expanduser(chosen))  # noqa: PTH111 (Path's raises for an unknown user)
+    if chosen.startswith("~") and path.parts[0] == "~":
+        raise InputError(f"cannot find {chosen}: this user has no home directory")
     if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a closed folder)
         raise InputError(f"{path} is a file, but tables are kept in a folder")
     return path
 
 
 def _user_data_folder() -> str:
-    from platformdirs import user_data_dir
+    """A user with no home directory, as in many containers, gets the system's data folder."""
+    from platformdirs import PlatformDirs
 
-    return user_data_dir("queen-tablebase", appauthor=False)
+    folders = PlatformDirs("queen-tablebase", appauthor=False)
+    with suppress(RuntimeError):  # Older versions of platformdirs leave the `~` in instead.
+        if not folders.user_data_dir.startswith("~"):
+            return folders.user_data_dir
+    return folders.site_data_dir
 
 
 def table_path(folder: Path, material: Material) -> Path:

@@ -33,11 +33,11 @@ class Tablebase:
 
     def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
         cache_bytes = as_whole(cache_bytes, "cache_bytes", 0)
-        self._tables = Tables(find_folder(folder), cache_bytes)
+        self._tables = Tables(find_folder(folder).absolute(), cache_bytes)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy has the same folder, from any working directory, and an empty cache."""
-        return partial(type(self), cache_bytes=self._tables.cache_bytes), (self.folder.absolute(),)
+        """A copy has the same folder, and an empty cache."""
+        return partial(type(self), cache_bytes=self._tables.cache_bytes), (self.folder,)
 
     @property
     def folder(self) -> Path:
