@@ -17,6 +17,7 @@ from tablebase.generate.files import game_files
 from tablebase.generate.games import Game, file_of
 from tablebase.reading.text import read_text, source_name
 from tablebase.system.progress import progress_bar
+from tablebase.system.streams import naming_failures
 from tablebase.util.wording import counted
 
 from .generate_command import seed_option, which_problem_option
@@ -140,6 +141,7 @@ def _report(
     if not is_smallest:
         click.echo("\nShrinking ran out of time, so a smaller failure may exist.")
     if save:
-        save.write_bytes(file_of(failure.games).encode())
+        with naming_failures(save):
+            save.write_bytes(file_of(failure.games).encode())
         click.echo(f"\nSaved to {save}.")
     raise SystemExit(1)

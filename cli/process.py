@@ -25,6 +25,7 @@ _EXTRAS = {
     "waitress": "web",
 }
 _OPTIONS_THAT_SAVE_MEMORY = ("--jobs", "--memory")
+_WRITE_ERRORS = (errno.EBADF, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOSPC)
 _SIGNS_OF_NO_MEMORY = ("failed to map segment", "cannot allocate memory", "can't start new thread")
 
 
@@ -88,9 +89,11 @@ def _failures_reported(ctx: click.Context) -> Iterator[None]:
             sys.exit(141)
         if error.errno == errno.ENOMEM:
             _fail(_out_of_memory(ctx))
-        if error.errno == errno.ENOSPC and not error.filename:
+        name, cause = error.filename, error.strerror or str(error)
+        if not name and error.errno in _WRITE_ERRORS:  # Every other file that is written is named.
             drop_output()
-        _fail(f"{error.filename or 'output'}: {error.strerror or error}")
+            name = "standard output"
+        _fail(f"{name}: {cause}" if name else cause)
     except (ImportError, RuntimeError) as error:
         if extra := _EXTRAS.get(str(getattr(error, "name", "")).partition(".")[0]):
             _fail(f"this needs the extra `{extra}`: in a clone, run `pip install -e '.[{extra}]'`")

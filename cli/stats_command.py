@@ -8,6 +8,7 @@ import click
 from tablebase.errors import MissingTableError
 from tablebase.folder import find_folder
 from tablebase.game.choice import Choice
+from tablebase.system.streams import naming_failures
 
 from .shared import (
     built_materials,
@@ -116,7 +117,8 @@ def command(
         if plot:
             from tablebase.stats.plot import save_plot
 
-            save_plot(report, plot, shares)
+            with naming_failures(plot):
+                save_plot(report, plot, shares)
     finally:
         if style == "text":
             print_report(report, stats, shares)

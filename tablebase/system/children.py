@@ -1,5 +1,6 @@
 """Run a solution as a judge does: within limits, and leaving nothing of it running."""
 
+import io
 import os
 import signal
 import subprocess
@@ -7,9 +8,9 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 from typing import IO, Any, Literal, NamedTuple
 
 import psutil
@@ -23,7 +24,8 @@ OUTPUT_VARIABLE = "OUTPUT_PATH"  # HackerRank's templates write to the file that
 
 _STDERR_BYTES_KEPT = 64 * 2**10
 _POLL_SECONDS = 0.005
-_STDERR_WAIT_SECONDS = 2.0
+_PIPE_READ_BYTES = 64 * 2**10
+_PIPE_WAIT_SECONDS = 2.0
 # The exit statuses with which an interpreter rejects an option, and `env` a program's name.
 _BAD_SCRIPT_STATUSES = (2, 127)
 
@@ -52,22 +54,15 @@ def run_child(command: Sequence[str], stdin: bytes, seconds: float) -> ChildResu
 
     Its output is what it wrote to the file in OUTPUT_PATH or, if that is empty, to stdout.
     """
-    # Input and output are files, so that the program never has to wait for this process.
-    with (
-        signals_as_interrupts("SIGTERM", "SIGHUP", "SIGQUIT"),
-        TemporaryFile() as source,
-        TemporaryFile() as stdout,
-        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-    ):
-        source.write(stdin)
-        source.seek(0)
-        output_file = Path(folder, "output.txt")
-        output_file.touch()
+    with signals_as_interrupts("SIGTERM", "SIGHUP", "SIGQUIT"), ExitStack() as files:
+        source, output_file = _temporary_files(stdin, files)
         env = os.environ | {OUTPUT_VARIABLE: str(output_file)}
         try:
+            # Standard output is a pipe, since `echo YES > /dev/stdout` would empty a file.
             with (
-                _pipe_keeping_end() as (pipe, stderr),
-                _process_tree(command, stdin=source, stdout=stdout, stderr=pipe, env=env) as child,
+                _pipe(dropped=slice(MAX_OUTPUT_BYTES + 1, None)) as (out, stdout),
+                _pipe(dropped=slice(-_STDERR_BYTES_KEPT)) as (err, stderr),
+                _process_tree(command, stdin=source, stdout=out, stderr=err, env=env) as child,
             ):
                 started = time.monotonic()
                 exceeded = _wait_within_limits(child, started + seconds, stdout, output_file)
@@ -75,8 +70,7 @@ def run_child(command: Sequence[str], stdin: bytes, seconds: float) -> ChildResu
         except OSError as error:
             raise InputError(start_error(command, error)) from None
         used_file = _size_of(output_file) > 0
-        stdout.seek(0)
-        with output_file.open("rb") if used_file else stdout as file:
+        with output_file.open("rb") if used_file else io.BytesIO(stdout) as file:
             output = file.read(MAX_OUTPUT_BYTES)
     could_not_start = child.returncode in _BAD_SCRIPT_STATUSES and not output
     if could_not_start and (message := script_error(command[0])):
@@ -84,14 +78,28 @@ def run_child(command: Sequence[str], stdin: bytes, seconds: float) -> ChildResu
     return ChildResult(output, used_file, bytes(stderr), child.returncode, elapsed, exceeded)
 
 
+def _temporary_files(stdin: bytes, files: ExitStack) -> tuple[IO[bytes], Path]:
+    """Make the file of standard input, which a solution may seek in, and an empty output file."""
+    path = "a temporary file"
+    try:
+        folder = files.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+        source, output_file = Path(folder, "input.txt"), Path(folder, "output.txt")
+        path = str(source)
+        source.write_bytes(stdin)
+        output_file.touch()
+        return files.enter_context(source.open("rb")), output_file
+    except OSError as error:
+        raise InputError(f"cannot write the solution's input to {path}: {error.strerror}") from None
+
+
 def _wait_within_limits(
-    child: subprocess.Popen[bytes], deadline: float, stdout: IO[bytes], output_file: Path
+    child: subprocess.Popen[bytes], deadline: float, stdout: bytearray, output_file: Path
 ) -> Limit | None:
     """Wait until the child ends, or return the limit that it has passed."""
     while True:
         with suppress(subprocess.TimeoutExpired):
             child.wait(_POLL_SECONDS)
-        if max(os.fstat(stdout.fileno()).st_size, _size_of(output_file)) > MAX_OUTPUT_BYTES:
+        if max(len(stdout), _size_of(output_file)) > MAX_OUTPUT_BYTES:
             return "output"
         if child.returncode is not None:
             return None
@@ -107,17 +115,15 @@ def _size_of(path: Path) -> int:
 
 
 @contextmanager
-def _pipe_keeping_end() -> Iterator[tuple[int, bytearray]]:
-    """Yield a pipe to write to, and a buffer that holds the last bytes written after the block.
-
-    Unlike a file, the pipe takes no room however much is written.
-    """
+def _pipe(dropped: slice) -> Iterator[tuple[int, bytearray]]:
+    """Yield a pipe to write to, and a buffer of what is written, less the part that is dropped."""
     read_end, write_end = os.pipe()
     kept = bytearray()
 
     def drain() -> None:
-        while data := os.read(read_end, _STDERR_BYTES_KEPT):
-            kept[:] = (kept + data)[-_STDERR_BYTES_KEPT:]
+        while data := os.read(read_end, _PIPE_READ_BYTES):
+            kept.extend(data)
+            del kept[dropped]
         os.close(read_end)
 
     reader = threading.Thread(target=drain, daemon=True)
@@ -127,7 +133,7 @@ def _pipe_keeping_end() -> Iterator[tuple[int, bytearray]]:
     finally:
         os.close(write_end)
         # A process that could not be ended may hold the pipe open for ever.
-        reader.join(_STDERR_WAIT_SECONDS)
+        reader.join(_PIPE_WAIT_SECONDS)
 
 
 if sys.platform == "win32":

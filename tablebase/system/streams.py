@@ -5,6 +5,8 @@ import io
 import os
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def prepare_streams() -> None:
@@ -25,6 +27,15 @@ def prepare_streams() -> None:
 def is_closed_pipe(error: OSError) -> bool:
     on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
     return on_windows or isinstance(error, BrokenPipeError)
+
+
+@contextmanager
+def naming_failures(path: os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name in an error from writing it. Python does so only when opening fails."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), error.filename or path) from None
 
 
 def drop_output() -> None:

@@ -59,6 +59,12 @@ def test_standard_output_counts_if_the_output_file_holds_nothing(action):
     assert (result.output.strip(), result.used_output_file) == (b"NO", False)
 
 
+@pytest.mark.posix_only
+def test_opening_standard_output_again_loses_nothing():
+    result = run_child(["sh", "-c", "echo YES > /dev/stdout; echo NO > /dev/stdout"], b"", PATIENCE)
+    assert result.output == b"YES\nNO\n"
+
+
 def test_only_the_end_of_standard_error_is_kept():
     result = run_python(
         "import sys\nfor _ in range(70): sys.stderr.write('x' * 10**6)\nsys.exit('end')"
