@@ -4,7 +4,14 @@ from itertools import groupby
 
 import click
 
-from tablebase.folder import build_command, built_tables, find_folder, table_path
+from tablebase.folder import (
+    broken_link,
+    build_command,
+    built_tables,
+    find_folder,
+    refuse_broken_links,
+    table_path,
+)
 from tablebase.game.material import Material, tables_up_to
 from tablebase.game.problems import PROBLEM_NAMES, problem_tables
 from tablebase.store.reader import survey
@@ -21,21 +28,28 @@ def command(tables: str | None) -> None:
     """Show the folder, and the tables in it with their size, by piece count."""
     folder = find_folder(tables)
     print(f"Folder: {folder}")
+    refuse_broken_links(folder)
     present = built_tables(folder)
+    absent = set(built_tables(folder, with_broken_links=True)) - set(present)
+    links = sorted(filter(None, (broken_link(table_path(folder, table)) for table in absent)))
     outdated, damaged = survey(folder, present)
     sound = [table for table in present if table not in damaged]
     if sound:
         _print_tables({table: table_path(folder, table).stat().st_size for table in sound})
-    elif not damaged:
+    elif not damaged and not links:
         print(f"No tables yet. Run {build_command(folder)}.")
     if outdated:
         print(
             f"\nLookups are slower in {counted(len(outdated), 'table')} from an earlier release. "
-            f"A build that covers them upgrades them, such as {build_command(folder, '--repair')}."
+            f"A build that covers them, such as {build_command(folder, '--repair')}, upgrades "
+            "those that are not links."
         )
     if damaged:
         print(f"\nNot counted: {counted(len(damaged), 'damaged table')}.")
         print("\n".join(damaged.values()))
+    if links:
+        print(f"\nNot counted: {counted(len(links), 'broken link')}.")
+        print("\n".join(links))
 
 
 def _print_tables(sizes: dict[Material, int]) -> None:

@@ -11,7 +11,7 @@ from click.core import ParameterSource
 
 from tablebase.advice import missing_tables
 from tablebase.errors import MissingTableError
-from tablebase.folder import build_command, built_tables, empty_folder_warning
+from tablebase.folder import build_command, built_tables, empty_folder_warning, refuse_broken_links
 from tablebase.game.choice import Choice
 from tablebase.game.material import MAX_PIECES, Material
 from tablebase.game.problems import PROBLEM_NAMES
@@ -94,7 +94,9 @@ def is_given(option: str) -> bool:
 
 def built_materials(folder: Path, choice: Choice) -> list[Material]:
     """Return the chosen materials, or all that are built. Raise if a table is missing."""
-    built, tables = built_tables(folder), choice.tables()
+    refuse_broken_links(folder)
+    # A broken link counts as built, so that reading it names it.
+    built, tables = built_tables(folder, with_broken_links=True), choice.tables()
     if choice.is_empty and not built:
         raise MissingTableError(f"{folder} has no tables. Run {build_command(folder)}.")
     if absent := set(tables) - set(built):

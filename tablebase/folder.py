@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .errors import InputError, TablebaseError
+from .errors import InputError, MissingTableError, TablebaseError
 from .game.material import Material, listing_order, parse_material
 from .system.streams import command_line
 from .util.arguments import as_path
@@ -48,11 +48,45 @@ def table_path(folder: Path, material: Material) -> Path:
     return folder / f"{material.table()}{SUFFIX}"
 
 
-def table_names(folder: Path) -> set[str]:
+def path_to_write(folder: Path, material: Material) -> Path:
+    """Follow a table's link, unless it leads to another table, which writing would destroy."""
+    path = table_path(folder, material)
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    return path if _FILE_NAME.fullmatch(target.name) and target.name != path.name else target
+
+
+def broken_link(path: Path) -> str | None:
+    """Say so if the path, or a folder above it, is a link to something that is not there."""
+    for link in (path, *path.parents):
+        try:
+            link.stat()
+        except FileNotFoundError:
+            if link.is_symlink():
+                return (
+                    f"{link} is a link to {os.path.realpath(link)}, which is not there. "
+                    "Mount its disk, or delete the link."
+                )
+        except OSError:  # Reading it will report the cause.
+            break
+        else:
+            break
+    return None
+
+
+def refuse_broken_links(folder: Path, tables: Iterable[Material] = ()) -> None:
+    """Raise `MissingTableError` if the folder, or one of these tables, is a broken link."""
+    links = table_names(folder, with_broken_links=True) - table_names(folder)
+    for path in (folder, *(table_path(folder, table) for table in tables if str(table) in links)):
+        if fault := broken_link(path):
+            raise MissingTableError(fault)
+
+
+def table_names(folder: Path, *, with_broken_links: bool = False) -> set[str]:
     """List the materials that files are named after. A folder that does not exist has none."""
     try:
         with os.scandir(folder) as entries:
-            matches = (_FILE_NAME.fullmatch(file.name) for file in entries if _is_file(file))
+            files = (e for e in entries if _is_file(e) or (with_broken_links and e.is_symlink()))
+            matches = (_FILE_NAME.fullmatch(file.name) for file in files)
             return {match[1] for match in matches if match}
     except FileNotFoundError:
         return set()
@@ -67,13 +101,14 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
         return True
 
 
-def built_tables(folder: Path) -> list[Material]:
+def built_tables(folder: Path, *, with_broken_links: bool = False) -> list[Material]:
     """List the folder's tables, smallest first."""
-    return sorted(_tables_in(folder), key=listing_order)
+    names = table_names(folder, with_broken_links=with_broken_links)
+    return sorted(_tables_named(names), key=listing_order)
 
 
-def _tables_in(folder: Path) -> Iterator[Material]:
-    for name in table_names(folder):
+def _tables_named(names: set[str]) -> Iterator[Material]:
+    for name in names:
         try:
             table = parse_material(name).table()
         except InputError:  # The name is no material of this game.
@@ -87,9 +122,10 @@ def empty_folder_warning(folder: Folder | None) -> str | None:
     if not (folder or os.environ.get("TB_TABLES")):
         return None
     path = find_folder(folder)
-    if next(_tables_in(path), None) is not None:
+    if next(_tables_named(table_names(path)), None) is not None:
         return None
-    fault = "holds no tables" if path.exists() else "does not exist"
+    absence = "is behind a broken link" if broken_link(path) else "does not exist"
+    fault = "holds no tables" if path.exists() else absence
     return f"the folder {path}{'' if folder else ' (from TB_TABLES)'} {fault}"
 
 

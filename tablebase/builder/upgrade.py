@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import DamagedTableError
+from ..folder import table_path
 from ..game.dependencies import solving_order
 from ..game.material import Material
 from ..kernels.dispatch import kernels
@@ -31,10 +32,16 @@ def tables_to_upgrade(folder: Path, tables: Iterable[Material]) -> list[Material
     return without_directory
 
 
+def without_links(folder: Path, tables: list[Material]) -> list[Material]:
+    """An upgrade leaves a link alone, since its target may be someone else's file."""
+    return [table for table in tables if not table_path(folder, table).is_symlink()]
+
+
 def upgrade_tables(
     folder: Path, tables: list[Material], jobs: int, progress: bool
 ) -> list[Material]:
     """Return the tables that were rewritten. One that cannot be written stays as it is."""
+    tables = without_links(folder, tables)
     if not tables:
         return []
     upgraded: list[Material] = []

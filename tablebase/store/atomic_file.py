@@ -1,10 +1,12 @@
 """Files that are written under a temporary name, so that they are whole or absent."""
 
+import glob
 import io
 import os
 from pathlib import Path
 from typing import Any
 
+from ..system.permissions import copy_permissions
 from ..system.retry import when_not_in_use
 
 _PARTIAL = ".tb-partial"
@@ -14,8 +16,9 @@ def partial_path(folder: Path, name: object) -> Path:
     return folder / f".{name}.{os.urandom(8).hex()}{_PARTIAL}"
 
 
-def partial_files(folder: Path) -> list[Path]:
-    return list(folder.glob(f".*{_PARTIAL}"))
+def partial_files(folder: Path, name: str = "") -> list[Path]:
+    """List the unfinished files, or only those whose name starts so."""
+    return list(folder.glob(f".{glob.escape(name)}*{_PARTIAL}"))
 
 
 class _DeferredErrorFile(io.FileIO):
@@ -48,6 +51,7 @@ class AtomicFile:
         self._final_path = path
         self.path = partial_path(path.parent, path.stem)
         self._disk = _DeferredErrorFile(self.path, "x+")
+        copy_permissions(path, self._disk.fileno())
         self.target = io.BytesIO() if small else self._disk
 
     def raise_failure(self) -> None:

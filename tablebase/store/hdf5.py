@@ -18,6 +18,7 @@ from ..folder import build_command
 from ..game.material import Material
 from ..kernels.encoding import index_of
 from ..system.headroom import require_headroom
+from ..system.locks import is_locked
 from ..util.ranges import ceil_div
 from .directory import ChunkRecord, HalfContents, encode_directory
 from .format import (
@@ -30,6 +31,9 @@ from .format import (
     Summary,
     checksum,
 )
+
+_SUPERBLOCK_3 = b"\x89HDF\r\n\x1a\n\x03"  # HDF5's signature, and the superblock's version
+_WRITE_FLAGS = 0b101  # open for writing, or for writing while others read
 
 if not hasattr(h5d.DatasetID, "chunk_iter"):
     raise TablebaseError(
@@ -45,9 +49,11 @@ def hdf5_type(dtype: np.dtype[Any]) -> h5t.TypeID:
 
 def read_summary(descriptor: int, path: Path, table: Material) -> Summary:
     with _opened(descriptor, path, table) as file:
-        histogram = _attribute(file, "histogram", "u8", (2, None))
+        histogram = _attribute(file, "histogram", "u8", (2, None)).tolist()
+        if any(sum(counts) != table.positions() for counts in histogram):
+            raise FaultError("its histogram does not add up to its positions")
         longest = _attribute(file, "longest_wins", "S32", (2,))
-        return Summary(histogram.tolist(), [fen.decode("ascii") for fen in longest])
+        return Summary(histogram, [fen.decode("ascii") for fen in longest])
 
 
 def derive_directory(descriptor: int, path: Path, table: Material, start: int) -> bytes:
@@ -64,6 +70,17 @@ def derive_directory(descriptor: int, path: Path, table: Material, start: int) -
             for side, name in enumerate(HALF_NAMES)
         ]
     return encode_directory(table, start, halves, checksums_crc)
+
+
+def check_closed(descriptor: int) -> None:
+    """Raise if the superblock marks the file as open for writing, but its writer has gone.
+
+    HDF5 refuses such a file when it is opened by name, though not through a file object.
+    """
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    start = os.read(descriptor, len(_SUPERBLOCK_3) + 3)  # The flags follow two bytes of sizes.
+    if start.startswith(_SUPERBLOCK_3) and start[-1] & _WRITE_FLAGS and not is_locked(descriptor):
+        raise FaultError("a program opened it for writing, and did not close it")
 
 
 def page_starts(block_sizes: NDArray[np.uint16]) -> list[int]:

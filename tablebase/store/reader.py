@@ -167,8 +167,9 @@ class TableFile:
         return values
 
     def _check(self, before_chunk: Callable[[], object], file: int, stamp: Stamp) -> None:
-        from .hdf5 import derive_directory
+        from .hdf5 import check_closed, derive_directory
 
+        check_closed(file)
         _, directory, in_memory = self._open(file, stamp)
         if not in_memory:
             expected = derive_directory(file, self.path, self.table, directory.start)

@@ -1,7 +1,7 @@
 """Write a table front to back, as its slices are solved."""
 
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -10,13 +10,13 @@ from h5py import h5a, h5d, h5f, h5p, h5s, h5t
 from numpy.typing import NDArray
 
 from ..errors import BuildError
-from ..folder import table_path
+from ..folder import path_to_write
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
 from ..system.forks import fork_safe_lock
 from ..system.headroom import require_headroom, reserve
-from .atomic_file import AtomicFile
+from .atomic_file import AtomicFile, partial_files
 from .directory import encode_directory
 from .format import (
     BLOCK,
@@ -176,7 +176,11 @@ class TableWriter:
 
     def __init__(self, folder: Path, material: Material) -> None:
         self._material = material
-        self._path = table_path(folder, material)
+        self._path = path_to_write(folder, material)
+        if self._path.parent != folder:  # A build clears the leftovers of its own folder only.
+            for leftover in partial_files(self._path.parent, f"{self._path.stem}."):
+                with suppress(OSError):
+                    leftover.unlink()
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:

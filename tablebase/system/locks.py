@@ -47,6 +47,15 @@ def _open_lock_file(path: Path) -> BinaryIO | None:
 if sys.platform == "win32":
     import msvcrt
 
+    def is_locked(descriptor: int) -> bool:
+        """Does someone else hold the file's lock?"""
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+        except OSError as error:
+            return error.errno in _HELD
+        return False
+
     def _hold_lock(file: BinaryIO, path: Path) -> Iterator[bool | None]:
         ours: bool | None = True
         try:
@@ -62,6 +71,15 @@ if sys.platform == "win32":
 
 else:
     import fcntl
+
+    def is_locked(descriptor: int) -> bool:
+        """Does someone else hold the file's lock?"""
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+        except OSError as error:
+            return error.errno in _HELD
+        return False
 
     def _hold_lock(file: BinaryIO, path: Path) -> Iterator[bool | None]:
         ours = unsupported = False

@@ -3,6 +3,8 @@
 import json
 import random
 import shutil
+import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -116,6 +118,31 @@ def test_process_ends_cleanly_while_an_error_still_holds_a_cut_table(six_pieces,
     (tmp_path / "game").write_text("1 2 2 100 Q D 1 R A 3 Q C 4 R D 3")
     result = run_tb("query", tmp_path / "game", "--tables", tmp_path)
     assert (result.returncode, "it is cut short" in result.stderr) == (1, True)
+
+
+def test_table_that_a_killed_writer_left_open_is_named_and_repaired(tb, copy_of, six_pieces):
+    path = copy_of("QRvQ") / "QRvQ.h5"
+    program = "import h5py, os, sys; file = h5py.File(sys.argv[1], 'r+'); os._exit(0)"
+    subprocess.run([sys.executable, "-c", program, path], check=True)
+    with pytest.raises(OSError, match="already open for write"):
+        h5py.File(path, "r")
+    assert "opened it for writing" in tb("verify", "--tables", path.parent).stdout
+    assert build(folder=path.parent, repair=True).repaired == ["QRvQ"]
+    assert same_tables(path.parent, six_pieces)
+
+
+def test_histogram_that_does_not_add_up_is_named_and_repaired(tb, copy_of, six_pieces):
+    folder = copy_of("QRvQ")
+    with h5py.File(folder / "QRvQ.h5", "r+") as file:
+        histogram = file.attrs["histogram"]
+        histogram[1, 0] += 1
+        file.attrs["histogram"] = histogram
+    for command in (["stats"], ["build", "QRvQ"], ["verify", "--quick"]):
+        result = tb(*command, "--tables", folder)
+        assert result.exit_code == 1
+        assert "QRvQ.h5 is damaged (its histogram does not add up" in result.output
+    assert build(folder=folder, repair=True).repaired == ["QRvQ"]
+    assert same_tables(folder, six_pieces)
 
 
 def test_newer_format_is_refused_and_left_alone(tb, copy_of):
