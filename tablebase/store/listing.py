@@ -23,7 +23,7 @@ SYMMETRIES = [
     for squares in (range(16), [4 * (square % 4) + square // 4 for square in range(16)])
     for mirror in (0, 3, 12, 15)
 ]
-_RANKS_FLIPPED = np.array(SYMMETRIES[2])
+_SOURCE_SQUARES = np.argsort(SYMMETRIES)
 
 
 def runs_of(material: Material) -> list[Run]:
@@ -46,11 +46,11 @@ def positions_in(
     boards, values = kernels.stored_positions(
         stored, placements.start, len(placements), distances.start, distances.stop - 1
     )
-    images = index_of(material.table()).symmetries(anchor)
-    boards = np.concatenate([boards[:, np.argsort(SYMMETRIES[symmetry])] for symmetry in images])
+    sources = _SOURCE_SQUARES[list(index_of(material.table()).symmetries(anchor))]
     if swapped:
-        boards = -boards[:, _RANKS_FLIPPED]
-    return np.ascontiguousarray(boards), np.tile(values, len(images))
+        boards, sources = -boards, sources[:, SYMMETRIES[2]]  # That symmetry flips the ranks.
+    images = [boards.take(squares, axis=1) for squares in sources]
+    return np.concatenate(images), np.tile(values, len(images))
 
 
 def in_batches(parts: Iterable[Batch], size: int) -> Iterator[Batch]:
