@@ -94,9 +94,9 @@ def is_given(option: str) -> bool:
 
 def built_materials(folder: Path, choice: Choice) -> list[Material]:
     """Return the chosen materials, or all that are built. Raise if a table is missing."""
-    refuse_broken_links(folder)
-    # A broken link counts as built, so that reading it names it.
+    # If nothing is chosen, a broken link counts as built, so that reading it names it.
     built, tables = built_tables(folder, with_broken_links=True), choice.tables()
+    refuse_broken_links(folder, [*tables, *(material.table() for material in choice.named)])
     if choice.is_empty and not built:
         raise MissingTableError(f"{folder} has no tables. Run {build_command(folder)}.")
     if absent := set(tables) - set(built):
