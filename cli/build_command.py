@@ -90,7 +90,8 @@ def summary(report: "BuildReport") -> str:
     if report.not_upgraded:
         lines += [
             f"Left {counted(len(report.not_upgraded), 'table')} without the upgrade for fast "
-            f"lookups, since {report.folder} cannot be written or is full. Answers stay the same."
+            f"lookups. It leaves links alone, and needs room and permission to write in "
+            f"{report.folder}. Answers stay the same."
         ]
     if report.built:
         lines += [
@@ -105,9 +106,10 @@ def summary(report: "BuildReport") -> str:
 
 def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> None:
     from tablebase.builder.duration import faster_workers, seconds_here
-    from tablebase.builder.upgrade import tables_to_upgrade
+    from tablebase.builder.upgrade import tables_to_upgrade, without_links
 
-    built, outdated = len(plan.present), tables_to_upgrade(plan.folder, plan.present)
+    built = len(plan.present)
+    outdated = without_links(plan.folder, tables_to_upgrade(plan.folder, plan.present))
     print(
         f"{counted(len(plan.costs), 'table')} to build in {plan.folder}; {built:,} already there."
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import MissingTableError
-from .folder import build_command, table_names
+from .folder import broken_link, build_command, table_names, table_path
 from .game.dependencies import dependencies, with_dependencies
 from .game.material import QUICK_PIECES, Material, tables_up_to
 from .system.machine import core_count, default_memory, free_disk
@@ -29,6 +29,8 @@ class _BuildEstimate(NamedTuple):
 
 def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableError:
     tables = tuple(dict.fromkeys(material.table() for material in materials))
+    if fault := next(filter(None, (broken_link(table_path(folder, t)) for t in tables)), None):
+        return MissingTableError(fault)
     noun = "table" if len(tables) == 1 else "tables"
     build = _build_of(folder, tables)
     if build.fits:

@@ -19,6 +19,7 @@ from tablebase.store.format import CHUNK
 from tablebase.store.reader import TableFile
 
 ROOT = Path(__file__).parent.parent
+VERSION_1 = ROOT / "tests" / "format-1"
 REFERENCE = ROOT / "tests" / "reference"
 GAMES = REFERENCE / "games"
 TB = [sys.executable, "-P", "-m", "tablebase_cli"]

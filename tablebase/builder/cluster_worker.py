@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BuildError
-from ..folder import table_path
 from ..forecast import BASE_MEMORY, cost_of
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..store.tables import Tables
+from .plan import needs_building
 from .table import build_table
 from .thread_pool import MemoryBudget, ThreadPool
 
@@ -84,7 +84,7 @@ def build_if_missing(
     table: Material, tables: Tables, pool: ThreadPool, monitor: kernels.Monitor
 ) -> None:
     # Dask runs a task again if its worker dies before the result has been fetched.
-    if not table_path(tables.folder, table).exists():
+    if needs_building(tables.folder, table, monitor.raise_if_stopped):
         build_table(table, tables, pool, monitor)
 
 

@@ -5,17 +5,31 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import BuildError
+from ..errors import BuildError, DamagedTableError, MissingTableError, NewerFormatError
 from ..folder import table_names
 from ..forecast import BASE_MEMORY, Cost, cost_of
 from ..game.dependencies import dependencies
 from ..game.material import Material
+from ..store.reader import TableFile
 from ..system.machine import free_disk
 from ..util.wording import format_size
 
 _LEAST_CACHE = 16 * 2**20
 _AMPLE_CACHE = 128 * 2**20
 _MOST_CACHE = 2**30
+
+
+def needs_building(
+    folder: Path, table: Material, tick: Callable[[], object] = lambda: None
+) -> bool:
+    """Is the table missing or damaged? This reads all of it."""
+    try:
+        TableFile(folder, table).check(tick)
+    except NewerFormatError:
+        raise
+    except (DamagedTableError, MissingTableError):
+        return True
+    return False
 
 
 @dataclass(frozen=True)

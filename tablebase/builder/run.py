@@ -3,28 +3,27 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..errors import BuildError, DamagedTableError, NewerFormatError
-from ..folder import Folder, built_tables, find_folder, table_path
+from ..errors import BuildError
+from ..folder import Folder, built_tables, find_folder, refuse_broken_links, table_path
 from ..forecast import cost_of
 from ..game.choice import Choice
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material
 from ..store.atomic_file import partial_files
-from ..store.reader import TableFile
 from ..system.machine import as_jobs, default_memory
 from ..system.progress import log, progress_bar
 from ..util.arguments import as_whole
 from ..util.wording import counted, format_size, parse_size
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
-from .plan import Plan
+from .plan import Plan, needs_building
 from .upgrade import tables_to_upgrade, upgrade_tables
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ class BuildReport:
     size: int  #: bytes in the new tables
     seconds: float  #: not counting a wait for another build
     upgraded: Sequence[str] = ()  #: of those already there, the ones rewritten for fast lookups
-    not_upgraded: Sequence[str] = ()  #: those left as they were, since they could not be written
+    not_upgraded: Sequence[str] = ()  #: those left as they were: links, or not writable
 
 
 def build(
@@ -72,7 +71,7 @@ def build(
     """
     began = time.perf_counter()
     jobs = as_jobs(jobs)
-    path = find_folder(folder)
+    path = find_folder(folder).absolute()
     limit = memory_limit(memory)
     plan, damaged = plan_build(Choice(materials, pieces, problem), path, repair, progress)
     if plan.costs:
@@ -85,8 +84,7 @@ def build(
         with _lock_folder(plan, damaged, outdated, progress) as has_work:
             began += time.perf_counter() - asked
             if has_work:  # Another build may have done some of it, so look at the folder again.
-                _delete_if_still_damaged(path, damaged)
-                plan = Plan.of(path, plan.wanted)
+                plan = Plan.of(path, plan.wanted, filter(partial(needs_building, path), damaged))
                 outdated = tables_to_upgrade(path, plan.present)
                 upgraded = upgrade_tables(path, outdated, jobs, progress)
                 _run(plan, jobs, memory_limit(memory), scheduler, progress)
@@ -97,7 +95,7 @@ def build(
         if plan.costs:  # A folder that only lacks the upgrade may stay as it is.
             raise BuildError(f"cannot write in {path}: {error.strerror or error}") from None
     return BuildReport(
-        folder=plan.folder,
+        folder=path,
         built=list(map(str, built)),
         repaired=list(map(str, damaged)),
         already_there=len(plan.wanted) - len(built),
@@ -121,10 +119,11 @@ def plan_build(
     choice: Choice, folder: Path, repair: bool, progress: bool
 ) -> tuple[Plan, list[Material]]:
     """Return the plan, and the damaged tables that it replaces."""
-    present = built_tables(folder) if repair else []
+    present = built_tables(folder, with_broken_links=True) if repair else []
     if choice.is_empty and not present:
         choice = Choice(pieces=QUICK_PIECES)
     wanted = {*with_dependencies(choice.named + present), *choice.tables()}
+    refuse_broken_links(folder, wanted)
     damaged = _damaged_tables(folder, present, progress)
     return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
 
@@ -133,27 +132,10 @@ def _damaged_tables(folder: Path, tables: list[Material], progress: bool) -> lis
     damaged, work = [], sum(cost_of(table).disk for table in tables)
     with progress_bar(f"Checking {counted(len(tables), 'table')}", work, progress) as advance:
         for table in tables:
-            if _is_damaged(folder, table, partial(advance, 0)):
+            if needs_building(folder, table, partial(advance, 0)):
                 damaged.append(table)
             advance(cost_of(table).disk)
     return damaged
-
-
-def _is_damaged(folder: Path, table: Material, tick: Callable[[], object] = lambda: None) -> bool:
-    try:
-        TableFile(folder, table).check(tick)
-    except NewerFormatError:
-        raise
-    except DamagedTableError:
-        return True
-    return False
-
-
-def _delete_if_still_damaged(folder: Path, tables: list[Material]) -> None:
-    """Another build may have repaired them while this one waited."""
-    for table in tables:
-        if (path := table_path(folder, table)).is_file() and _is_damaged(folder, table):
-            path.unlink()
 
 
 @contextmanager

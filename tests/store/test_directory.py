@@ -9,14 +9,13 @@ import sys
 import format_reader
 import h5py
 import pytest
-from support import GAMES, ROOT, damage_values, digests, flip_bit, run_tb, same_tables
+from support import GAMES, VERSION_1, damage_values, digests, flip_bit, run_tb, same_tables
 
 from tablebase import DamagedTableError, MissingTableError, Position, Tablebase, build
 from tablebase.game.material import parse_material
 from tablebase.store import reader
 
 pytestmark = pytest.mark.kernels
-VERSION_1 = ROOT / "tests" / "format-1"
 QUIET = Position.from_fen("q3/3n/4/1QR1 w")
 WIN_ON_PLY_ONE = Position.from_fen("q3/3n/4/QR2 w")
 LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{64 * '0'}\nsize 9115\n"

@@ -6,11 +6,9 @@ import shutil
 import format_reader
 import plain
 import pytest
-from support import ROOT, position_of, reference_rows
+from support import VERSION_1, position_of, reference_rows
 
 from tablebase import Position, Tablebase, build
-
-VERSION_1 = ROOT / "tests" / "format-1"
 
 
 @pytest.mark.parametrize(
