@@ -1,6 +1,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from tablebase.oracle import Oracle, search_cache_bytes
 from tablebase.reading.game_file import MAX_GAMES, format_games
 from tablebase.store.distribution import distribution_of
 from tablebase.store.tables import Tables
+from tablebase.system.progress import progress_bar
 from tablebase.util.wording import counted
 
 from .shared import (
@@ -143,7 +145,11 @@ def command(
         distinct=distinct,
         longest=longest,
     )
-    found = list(islice(finder.positions(), count))
+    found = []
+    with progress_bar("Finding", count, wanted=True) as advance:
+        for match in islice(finder.positions(partial(advance, 0)), count):
+            found.append(match)
+            advance(1)
     if len(found) < count:
         explanation = _explain_shortfall(finder, len(found))
         if not found:

@@ -49,10 +49,14 @@ class Finder:
         else:
             self._candidates = _unpack(selection.batches(longest), selection.turn)
 
-    def positions(self) -> Iterator[tuple[Position, int]]:
+    def positions(
+        self, tick: Callable[[], object] = lambda: None
+    ) -> Iterator[tuple[Position, int]]:
+        """Yield the matches, and call `tick` for each position that is tried."""
         yielded = set()
         try:
             for position, distance in self._candidates:
+                tick()
                 if self.oracle.is_stopped:
                     raise TimeoutError
                 if self._distinct and _canonical(position) in yielded:

@@ -230,3 +230,14 @@ def test_cache_suits_the_work(six, monkeypatch, options, megabytes):
     monkeypatch.setattr("tablebase_cli.find_command.search_cache_bytes", lambda: 999 * 10**6)
     assert six("find", *options.split()).exit_code == 0
     assert bounds == [megabytes * 10**6]
+
+
+def test_long_run_logs_its_progress_on_stderr_only(six, monkeypatch):
+    words = "find", "QRvQN", "--puzzle", "--count", 2, "--seed", 1
+    quiet = six(*words)
+    monkeypatch.setattr("tablebase.system.progress._FIRST_LINE_SECONDS", 0)
+    monkeypatch.setattr("tablebase.system.progress._MOST_SECONDS_BETWEEN_LINES", 0)
+    logged = six(*words)
+    assert (quiet.stderr, logged.stdout) == ("", quiet.stdout)
+    shares = dict.fromkeys(line.split(" done")[0] for line in logged.stderr.splitlines())
+    assert list(shares) == ["Finding: 0.0%", "Finding: 50.0%", "Finding: 100.0%"]
