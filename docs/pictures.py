@@ -1,6 +1,5 @@
-"""Make plane.svg and explorer.png, and from the tables of eight pieces data/histograms.csv."""
+"""Make plane.svg and explorer.png."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -81,19 +80,6 @@ def screenshot_explorer() -> None:
         server.terminate()
 
 
-def write_histograms() -> None:
-    stats = json.loads(
-        subprocess.check_output(["tb", "stats", "--pieces", "8", "--format", "json"])
-    )
-    rows = [
-        f"{part['pieces']},{dtq},{count}\n"
-        for part in stats["by_pieces"]
-        for dtq, count in part["histogram"].items()
-    ]
-    (DOCS.parent / "data" / "histograms.csv").write_text("pieces,dtq,positions\n" + "".join(rows))
-
-
 if __name__ == "__main__":
     draw_plane(Tablebase())
     screenshot_explorer()
-    write_histograms()

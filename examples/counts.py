@@ -2,7 +2,8 @@
 
     python examples/counts.py PIECES FOLDER
 
-This first builds any missing tables of up to that many pieces.
+This first builds any missing tables of up to that many pieces. Larger ones that are there get rows
+in materials.csv too, but stay out of histograms.csv, whose totals must be whole.
 """
 
 import csv
@@ -15,7 +16,7 @@ from tablebase import Tablebase, build
 COLUMNS = "material,positions,wins,draws,losses,longest_win_plies,longest_win_fen"
 
 
-def both_colour_orders(tables: Tablebase, pieces: int) -> list[str]:
+def both_colour_orders(tables: Tablebase, pieces: int = 14) -> list[str]:
     """Name every built material of up to that many pieces. A table serves both colour orders."""
     armies = [name.split("v") for name in tables.materials() if len(name) - 1 <= pieces]
     return list(dict.fromkeys("v".join(order) for pair in armies for order in (pair, pair[::-1])))
@@ -23,13 +24,13 @@ def both_colour_orders(tables: Tablebase, pieces: int) -> list[str]:
 
 def write_counts(tables: Tablebase, pieces: int, folder: Path) -> None:
     rows, histograms = [], Counter()
-    for material in both_colour_orders(tables, pieces):
+    for material in both_colour_orders(tables):
         counts = tables.distribution(material)
         results = [counts.positions, counts.wins, counts.draws, counts.losses]
         rows.append([material, *results, counts.longest_win_plies, counts.longest_win.fen()])
         histograms.update({(len(material) - 1, dtq): n for dtq, n in counts.histogram.items()})
     write_csv(folder / "materials.csv", COLUMNS, rows)
-    totals = [[*key, count] for key, count in sorted(histograms.items())]
+    totals = [[*key, count] for key, count in sorted(histograms.items()) if key[0] <= pieces]
     write_csv(folder / "histograms.csv", "pieces,dtq,positions", totals)
 
 

@@ -2,9 +2,9 @@
 
     python examples/records.py PIECES MINUTES
 
-The hunt starts from the longest wins and losses with PIECES pieces, and first builds any missing
-tables. In each round, it takes back moves from the longest positions of each size that it has not
-tried yet, and searches the results. White is to move in all of them.
+This first builds any missing tables of up to that many pieces. The hunt starts from the longest
+wins and losses of all the folder's tables. In each round, it takes back moves from the longest
+untried positions of each size, and searches the results. White is to move in all of them.
 """
 
 import heapq
@@ -23,7 +23,7 @@ from counts import both_colour_orders
 import tablebase as tb
 from tablebase import BISHOP, KNIGHT, PAWN, ROOK, Position
 
-MATERIALS, PER_ROUND, SHORT_PLIES, SECONDS_EACH = 60, 8, 12, 0.3
+MATERIALS, PER_ROUND, SHORT_PLIES, SECONDS_EACH = 100, 8, 9, 0.5
 
 
 def before_last_move(position: Position) -> Iterator[Position]:
@@ -43,9 +43,9 @@ def before_last_move(position: Position) -> Iterator[Position]:
                         yield before
 
 
-def longest_in_tables(tables: tb.Tablebase, pieces: int) -> Iterator[tuple[Position, int]]:
+def longest_in_tables(tables: tb.Tablebase) -> Iterator[tuple[Position, int]]:
     """Yield every material's longest win, and more long wins and losses of the best materials."""
-    counts = {name: tables.distribution(name) for name in both_colour_orders(tables, pieces)}
+    counts = {name: tables.distribution(name) for name in both_colour_orders(tables)}
     yield from ((each.longest_win, each.longest_win_plies) for each in counts.values())
     for name in heapq.nlargest(MATERIALS, counts, lambda m: max(map(abs, counts[m].histogram))):
         dtq = heapq.nlargest(4, counts[name].histogram, abs)
@@ -62,10 +62,10 @@ def distance(tables: tb.Tablebase, position: Position) -> int:
 
 def hunt(tables: tb.Tablebase, pieces: int, minutes: float) -> dict[int, tuple[int, str]]:
     records, untried, seen = {}, defaultdict(list), set()
-    found, deadline = list(longest_in_tables(tables, pieces)), time.monotonic() + 60 * minutes
+    found, deadline = list(longest_in_tables(tables)), time.monotonic() + 60 * minutes
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         while True:
-            for position, dtq in found:
+            for position, dtq in sorted(found, key=lambda each: -each[1]):
                 size = len(position.material) - 1
                 if dtq and size >= pieces:
                     heapq.heappush(untried[size], (-abs(dtq), position.fen()))
@@ -77,9 +77,9 @@ def hunt(tables: tb.Tablebase, pieces: int, minutes: float) -> dict[int, tuple[i
             best = [heapq.heappop(h)[1] for h in untried.values() for _ in h[:PER_ROUND]]
             new = {p for fen in best for p in before_last_move(Position.from_fen(fen))} - seen
             seen |= new
-            # Most are won or lost within a few plies, which a search of all at once shows sooner.
-            short = tb.answer_games([(p, SHORT_PLIES) for p in new], seconds=60, explain=True)
-            hard = [p for p, a in zip(new, short, strict=True) if not 0 < abs(a.dtq or 0) <= 12]
+            # Most are won within a few plies, which one search of them all shows sooner.
+            short = tb.answer_games([(p, SHORT_PLIES) for p in new], folder=tables.folder)
+            hard = [p for p, answer in zip(new, short, strict=True) if not answer.yes]
             found = list(zip(hard, pool.map(partial(distance, tables), hard), strict=True))
 
 

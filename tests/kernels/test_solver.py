@@ -8,7 +8,6 @@ import plain
 import pytest
 from support import (
     REFERENCE,
-    ROOT,
     digests,
     made_up_values,
     plain_of,
@@ -41,17 +40,6 @@ def test_reference_positions_probe_to_their_values(tables):
     assert [tables.probe(Position.from_fen(row["fen"])) for row in rows] == [
         int(row["dtq"]) for row in rows
     ]
-
-
-def test_published_histograms_are_the_built_ones(tables):
-    built = Counter()
-    for material in MATERIALS:
-        for dtq, count in tables.distribution(material).histogram.items():
-            built[len(material) - 1, dtq] += count
-    rows = np.loadtxt(ROOT / "data" / "histograms.csv", np.int64, delimiter=",", skiprows=1)
-    assert built == {(pieces, dtq): count for pieces, dtq, count in rows.tolist() if pieces <= 6}
-    totals = [rows[rows[:, 0] == pieces, 2].sum() for pieces in (7, 8)]
-    assert totals == [11_045_730_960, 117_299_472_840]
 
 
 def test_three_piece_tables_equal_the_plain_solvers(tables):
