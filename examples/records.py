@@ -63,6 +63,7 @@ def distance(tables: tb.Tablebase, position: Position) -> int:
 def hunt(tables: tb.Tablebase, pieces: int, minutes: float) -> dict[int, tuple[int, str]]:
     records, untried, seen = {}, defaultdict(list), set()
     found, deadline = list(longest_in_tables(tables)), time.monotonic() + 60 * minutes
+    is_last_round = False
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         while True:
             for position, dtq in sorted(found, key=lambda each: -each[1]):
@@ -72,7 +73,7 @@ def hunt(tables: tb.Tablebase, pieces: int, minutes: float) -> dict[int, tuple[i
                 if dtq > records.get(size, (0,))[0]:
                     records[size] = dtq, position.fen()
                     print(size, "pieces:", *records[size], file=sys.stderr)
-            if time.monotonic() > deadline or not any(untried.values()):
+            if is_last_round or not any(untried.values()):
                 return records
             best = [heapq.heappop(h)[1] for h in untried.values() for _ in h[:PER_ROUND]]
             new = {p for fen in best for p in before_last_move(Position.from_fen(fen))} - seen
@@ -81,6 +82,7 @@ def hunt(tables: tb.Tablebase, pieces: int, minutes: float) -> dict[int, tuple[i
             short = tb.answer_games([(p, SHORT_PLIES) for p in new], folder=tables.folder)
             hard = [p for p, answer in zip(new, short, strict=True) if not answer.yes]
             found = list(zip(hard, pool.map(partial(distance, tables), hard), strict=True))
+            is_last_round = time.monotonic() > deadline
 
 
 if __name__ == "__main__":
