@@ -2,15 +2,18 @@
 
 import json
 import re
+import zlib
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, Response, abort, jsonify, request
 
 from ..errors import InputError, TablebaseError
 from ..find import find_positions
-from ..folder import build_command
+from ..folder import build_command, built_tables, table_path
 from ..game.board import BLACK, WHITE
-from ..game.material import parse_material
+from ..game.material import QUICK_PIECES, parse_material, tables_up_to
 from ..game.pgn import format_pgn
 from ..game.position import Position
 from ..reading.game_file import parse_games, read_positions
@@ -85,8 +88,10 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
             raise InputError("a puzzle takes an odd number of plies, from 3 to 253")
         damage = _damage_log()
         if (position := searches.puzzle(plies, damage)) is None:
-            remedy = f"Try another length, or run {build_command(tables.folder)} for more tables."
-            abort(404, f"No puzzle of {plies} plies was found. {remedy}")
+            remedy = "Try another length"
+            if set(tables_up_to(QUICK_PIECES)) - set(built_tables(tables.folder)):
+                remedy += f", or run {build_command(tables.folder)} for more tables"
+            abort(404, f"No puzzle of {plies} plies was found. {remedy}.")
         return {"fen": position.fen(), "dtq": plies} | damage.reply_fields()
 
     @routes.get("/pgn")
@@ -95,9 +100,11 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
         return {"pgn": _pgn(Position.from_fen(_argument("fen")), uci)}
 
     @routes.get("/folder")
-    def folder() -> dict[str, Any]:
+    def folder() -> Response:
         command = build_command(tables.folder).strip("`")
-        return {"materials": tables.materials(), "build_command": command}
+        response = jsonify(materials=tables.materials(), build_command=command)
+        response.set_etag(_version_of(tables.folder))
+        return response
 
     @routes.get("/tables")
     def listing() -> dict[str, Any]:
@@ -119,6 +126,16 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
         return {"answers": searches.next_answers(games, skip, damage)} | damage.reply_fields()
 
     return routes
+
+
+def _version_of(folder: Path) -> str:
+    """Return a text that changes whenever a table is built, repaired or removed."""
+    files = []
+    for table in built_tables(folder):
+        with suppress(OSError):  # A repair may just have removed it.
+            status = table_path(folder, table).stat()
+            files.append((status.st_ino, status.st_size, status.st_mtime_ns))
+    return str(zlib.crc32(repr(files).encode()))
 
 
 def _pgn(start: Position, uci_moves: list[str]) -> str:

@@ -88,10 +88,13 @@ def create_app(tables: Tablebase, seconds: float, trusted_hosts: list[str] | Non
 
 def _wrong_address(status: int) -> ResponseReturnValue:
     """Forgive a slash at the end of a page's address. For anything else, link to the pages."""
+    # Addresses are relative, since a proxy may serve the pages under a path of its own.
+    root = "../" * (request.path.count("/") - 1) or "./"
     if status == 404 and (path := request.path.rstrip("/")) in _PAGES:
         query = request.query_string.decode("latin-1")
-        return redirect(f"{path}?{query}" if query else path)
-    return (Path(__file__).parent / "static" / "not-found.html").read_bytes(), status
+        return redirect(root + path[1:] + (query and f"?{query}"))
+    page = (Path(__file__).parent / "static" / "not-found.html").read_text("utf-8")
+    return page.replace('="./', f'="{root}'), status
 
 
 class _RefusalAsJson(ErrorTask):

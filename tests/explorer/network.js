@@ -15,7 +15,7 @@ window.fetch = async (address, options) => {
   const response = await realFetch(address, options);
   const body = await response.text();
   await new Promise((resolve) => realTimeout(resolve, delay));
-  return new Response(body, { status: response.status });
+  return new Response(body, { status: response.status, headers: response.headers });
 };
 
 // The pause before each of the computer's moves passes more quickly.

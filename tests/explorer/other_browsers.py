@@ -199,10 +199,11 @@ def solve_a_puzzle(page):
 def paste_a_file(page):
     page.open(f"?fen={WIN_IN_THREE}")
     page.says("#verdict", "on ply 3")
-    # Copy the file out of the box first, so that the paste comes from the real clipboard.
+    # Cut the file out of the box first, so that the paste comes from the real clipboard.
     page.run("document.querySelector('#text').value = arguments[0]", SAMPLE_GAMES)
     page.click("#text")
-    page.press_with_control("c")
+    page.press_with_control("a")
+    page.press_with_control("x")
     page.open(f"?fen={WIN_IN_THREE}&m=3")
     page.says("#verdict", "YES for m = 3")
     page.click("#text")

@@ -8,6 +8,7 @@
     fen: history.state.fen,
     start: history.state.played[0]?.from ?? history.state.fen,
     pieces: Object.fromEntries(all("#board button").map(({ dataset }) => [dataset.item, dataset.piece])),
+    moving: document.querySelector("#board").ariaBusy === "true",
     verdict: text("#verdict"),
     source: text("#source"),
     game: text("#game"),

@@ -86,8 +86,12 @@ def test_set_up_says_in_place_why_it_is_illegal(visit):
     page.locator("#palette [data-item=q]").click()
     square(page, "a4").click()
     shows(page, "Draw")
+    move(page, "b1c1")  # The palette's piece has been put down, so these taps move the queen.
+    expect(page.locator("#text")).to_have_value("q3/4/4/2Q1 w")
     square(page, "d4").press("P")
     expect(page.locator("#source")).to_contain_text("a white pawn on rank 4")
+    page.click("#back")
+    expect(page.locator("#text")).to_have_value("q3/4/4/2Q1 w")
 
 
 def test_pasted_game_is_answered_and_pasted_markup_stays_text(visit):
@@ -111,17 +115,15 @@ def test_keyboard_alone_plays_a_move(visit):
     page = visit(f"?fen={WIN_IN_THREE}")
     shows(page, "on ply 3")
     square(page, "a4").focus()
-    for key in [
-        "ArrowDown",
-        "ArrowDown",
-        "ArrowRight",
-        "ArrowRight",
-        "Enter",
-        "ArrowRight",
-        "Enter",
-    ]:
-        page.keyboard.press(key)
+    # The first Left is at the board's edge, and goes nowhere.
+    for key in ("Down", "Left", "Down", "Right", "Right", "Enter", "Right", "Enter"):
+        page.keyboard.press(key if key == "Enter" else f"Arrow{key}")
     shows(page, "on ply 2")
+    page.locator("#line button").first.press("Tab")
+    expect(page.locator("#moves button").first).to_be_focused()
+    for key in ("Shift+Tab", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    shows(page, "White has captured the queen")
 
 
 def test_without_tables_it_searches_until_they_are_built(visit, tmp_path):
@@ -140,22 +142,32 @@ def test_damaged_table_is_named_and_the_rest_is_answered(visit, copy_of):
     folder = copy_of("QRvQ")
     damage_values(folder / "QRvQ.h5")
     with serving(folder) as address:
-        page = visit("", address)
+        page = visit("", address, **PHONE)
         paste(page, "2\n2 1 3 QA3 RC2 QB1\n1 1 5 QB1 QA4")
         says(page, "#games-count", "2 games: 1 YES, 1 NO")
-        says(page, "#source", "White captures the queen on ply 3. From a search.")
-        says(page, "#problem", "The table QRvQ is damaged")
-        says(page, "#damage", "tb build --repair")
-        build(folder=folder, repair=True)
-        page.click("#retry")
+        says(page, "#source", "on ply 3. From a search, since QRvQ has a damaged table.")
+        says(page, "#damage code", "tb build --repair")
+        expect(page.locator("#retry")).to_be_hidden()
+        expect(page.locator("#damage")).to_be_in_viewport(ratio=0.99)
+        build("QRvQ", folder=folder, repair=True)
         says(page, "#source", "From the table of QRvQ")
-        expect(page.locator("#problem")).to_be_hidden()
+        expect(page.locator("#damage")).to_be_hidden()
 
 
-def test_wrong_address_has_a_way_back(visit):
-    page = visit("no/such/page")
+def test_pages_work_behind_a_proxy_and_a_wrong_address_has_a_way_back(visit, site):
+    def proxy(route):
+        asked.append(route.request.url)
+        route.continue_(url=route.request.url.replace("/tb/", "/"))
+
+    page, asked = visit("rules"), []
+    page.route("**/*", proxy)
+    page.goto(f"{site}tb/no/such/page")
     page.get_by_role("link", name="the board").click()
     shows(page, "on ply")
+    for name in ("Rules", "Tables"):
+        page.get_by_role("link", name=name, exact=True).click()
+    says(page, "#count", "246 tables")
+    assert [url for url in asked if not url.startswith(f"{site}tb/")] == []
 
 
 def test_chosen_side_stays_through_back_and_new_positions(visit):
@@ -168,7 +180,7 @@ def test_chosen_side_stays_through_back_and_new_positions(visit):
     page.select_option("#side", "b")
     shows(page, "on ply 82")
     page.go_back()  # to White's turn, from before the side was chosen
-    shows(page, "on ply 84")
+    shows(page, "on ply 85")
     expect(page.locator("#side")).to_have_value("b")
     paste(page, WIN_IN_THIRTEEN)
     shows(page, "on ply 12")
@@ -196,7 +208,7 @@ def test_defence_keeps_its_side_when_best_move_is_pressed_twice(visit):
     shows(page, "on ply 87")
 
 
-def test_defence_replies_whenever_it_is_its_turn(visit):
+def test_defence_replies_in_its_turn_unless_the_history_led_there(visit):
     page = visit(f"?fen={LONGEST_WIN}")
     for ply in (87, 86, 85):
         shows(page, f"on ply {ply}")
@@ -206,8 +218,10 @@ def test_defence_replies_whenever_it_is_its_turn(visit):
     shows(page, "on ply 83")
     page.go_back()
     shows(page, "on ply 85")
-    with page.expect_event("framenavigated"):
-        page.evaluate("history.back()")  # to the defender's turn, on ply 86
+    page.go_back()  # to the defender's turn
+    says(page, "#source", "The defence waits")
+    shows(page, "on ply 86")
+    page.click("#best")
     moves_played(page, 2)
     page.reload()
     shows(page, "on ply 85")
@@ -231,7 +245,7 @@ def test_promotion_dialog_closes_when_its_position_is_left(visit):
     expect(page.locator("#promotion")).to_be_hidden()
 
 
-def test_choosing_the_side_that_is_to_move_changes_nothing(visit):
+def test_choosing_the_side_to_move_loses_no_moves(visit):
     page = visit(f"?fen={WIN_IN_THREE}&m=3")
     shows(page, "YES for m = 3")
     page.click("#turn-w")
@@ -240,6 +254,27 @@ def test_choosing_the_side_that_is_to_move_changes_nothing(visit):
     page.click("#turn-b")
     says(page, "#played", "1. Rd2")
     says(page, "#game", "m = 3")
+    for undo in ("#back", "#turn-b"):
+        page.click("#turn-w")
+        says(page, "#source", "Back undoes this change")
+        page.click(undo)
+        says(page, "#played", "1. Rd2")
+        says(page, "#game", "m = 3")
+
+
+def test_dropped_piece_stays_and_its_move_does_not_wait_for_a_search(visit):
+    page = visit("?fen=3q/P1p1/4/1QR1_w", before="network.held = 'probe'")
+    move(page, "c1d2")
+    expect(square(page, "c1")).to_have_attribute("data-piece", "R")
+    expect(page.locator("#board")).to_have_attribute("aria-busy", "false")
+    for count, uci in enumerate(["c1c3", "d4d3"], 1):
+        move(page, uci)
+        moves_played(page, count)
+    move(page, "a3a4")
+    expect(square(page, "a4")).to_have_attribute("data-piece", "P")
+    page.locator("#promotion").get_by_label("white knight").press("Enter")
+    says(page, "#played", "1. Rxc3 Qd3 2. a4=N")
+    expect(page.locator("#text")).to_have_value("N3/2Rq/4/1Q2 b")
 
 
 def test_abandoned_searches_make_way_for_the_position_on_the_board(visit, six_pieces):
@@ -293,7 +328,8 @@ def test_games_and_their_answers_follow_the_history_and_stay(visit):
     shows_game_three()
     page.get_by_role("link", name="What is a ply?").click()
     says(page, "main", "A ply is one move by one side")
-    page.get_by_role("link", name="Board").click()
+    page.route("**/api/answers*", lambda route: route.abort())  # The answers have been kept.
+    page.get_by_role("link", name="Board", exact=True).click()
     shows_game_three()
 
 
@@ -312,6 +348,8 @@ def test_thousand_games_are_listed_and_any_is_reached_by_its_number(visit):
         says(page, "#game", f"Game {number} of 1,000")
         shows(page, expected[number - 1])
         expect(game_row(page, number)).to_be_in_viewport(ratio=0.9)
+    page.tap("#close-games")
+    expect(page.locator("#game-list")).to_be_hidden()
 
 
 def test_history_holds_no_copy_of_a_pasted_file(visit):
@@ -347,13 +385,18 @@ def test_answer_from_the_list_is_not_explained_by_a_shorter_search(visit, tmp_pa
             )
 
 
-def test_text_box_gives_examples_that_load(visit):
+def test_text_box_loads_its_examples_and_the_address_of_the_page(visit):
     page = visit()
     page.get_by_text("What can I type here?").click()
     fen, game = page.locator("#formats pre").all_inner_texts()
     paste(page, fen)
     shows(page, "White captures the queen on ply 1")
     paste(page, game)
+    shows(page, "YES for m = 1")
+    address = page.url
+    paste(page, WIN_IN_THREE)
+    shows(page, "on ply 3")
+    paste(page, address)
     shows(page, "YES for m = 1")
 
 
@@ -367,20 +410,18 @@ def test_unsettled_game_is_unknown_and_its_defence_is_not_called_perfect(visit, 
         says(page, "#advice", "tb build")
 
 
-def test_game_is_typed_over_several_lines_and_a_paste_replaces_it(visit):
-    page = visit(**CLIPBOARD)
+def test_game_is_typed_over_several_lines_and_a_fen_needs_only_enter(visit):
+    page = visit()
     page.focus("#text")
     page.keyboard.type("1\n2 1 3\nQA3\nRC2\nQB1")
     page.keyboard.press("Control+Enter")
     shows(page, "YES for m = 3")
-    page.evaluate("fen => navigator.clipboard.writeText(fen)", WIN_IN_THIRTEEN)
-    page.keyboard.press("ControlOrMeta+v")
-    expect(page.locator("#text")).to_have_value(WIN_IN_THIRTEEN)
+    page.fill("#text", WIN_IN_THIRTEEN)
     page.keyboard.press("Enter")
     shows(page, "on ply 13")
 
 
-def test_entering_the_box_selects_its_text_and_a_paste_goes_where_the_caret_is(visit):
+def test_entering_the_box_selects_the_fen_and_what_was_typed_is_never_replaced(visit):
     page = visit(**CLIPBOARD)
     page.click("#text")
     page.keyboard.type("1 2 1 3 QA3 QB1")
@@ -392,10 +433,12 @@ def test_entering_the_box_selects_its_text_and_a_paste_goes_where_the_caret_is(v
     page.evaluate("navigator.clipboard.writeText('RC2 ')")
     page.keyboard.press("ControlOrMeta+v")
     expect(page.locator("#text")).to_have_value("1 2 1 3 QA3 RC2 QB1")
-    page.click("#flip")
-    page.click("#text")
-    page.keyboard.press("ControlOrMeta+v")
-    expect(page.locator("#text")).to_have_value("RC2 ")
+    page.click("#best")
+    moves_played(page, 1)
+    page.reload()
+    page.click("#text", position={"x": 300, "y": 20})  # beyond the end of the line
+    page.keyboard.type("!")
+    expect(page.locator("#text")).to_have_value("1 2 1 3 QA3 RC2 QB1!")
 
 
 def test_left_arrow_steps_back_after_a_drag(visit):
@@ -441,14 +484,16 @@ def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
     page = visit(f"?fen={WIN_IN_THREE}", **device)
+    in_view("h1", "header p", "#go-to-text")
     square(page, "c2").tap()
     square(page, "d2").tap()
     shows(page, "on ply 2")
-    page.select_option("#distance", "-8")
+    expect(page.locator("#distance")).to_be_visible()
     assert page.locator("#distance").bounding_box()["height"] >= 44
-    page.tap("#load-random")
+    page.select_option("#distance", "-8")
     shows(page, "on ply 8")
-    in_view()
+    page.tap("#go-to-text")
+    in_view("#text")
     paste(page, "1\n1 1 1\nK A 1")
     in_view("#paste-error")
     page.tap("#mode-set-up")

@@ -47,9 +47,18 @@ def test_puzzle_of_a_chosen_length_is_dealt_and_solved(visit, tables):
     page = visit()
     page.click("#mode-puzzle")
     shows(page, "win in 5 plies")
-    page.select_option("#length", "3")
+    deals = []
+    page.on("request", lambda request: "api/puzzle" in request.url and deals.append(request))
+    page.eval_on_selector(
+        "#length",
+        "(box) => [7, 9, 3].map((each) => ((box.value = each), box.onchange({ target: box })))",
+    )
     shows(page, "win in 3 plies")
+    assert len(deals) == 1
     solve(page, tables, 3)
+    shows(page, "Solved")
+    page.click("#reveal")
+    page.go_back()
     shows(page, "Solved")
     page.evaluate("history.go(-3)")
     shows(page, "win in 5 plies")
@@ -88,6 +97,16 @@ def test_puzzle_is_not_called_solved_once_its_solution_was_seen(visit, tables):
     page.locator("#line button").last.click()
     shows(page, "Won, with help from the solution")
     page.evaluate("history.go(-2)")
+    shows(page, "White to play and win")
+    solve(page, tables, 3)
+    shows(page, "Won, with help from the solution")
+
+
+def test_loading_the_position_of_a_puzzle_counts_as_seeing_its_solution(visit, tables):
+    page = open_puzzle(visit, WIN_IN_THREE)
+    page.click("#load")
+    says(page, "#line", "Main line: 1. Rd2")
+    page.go_back()
     shows(page, "White to play and win")
     solve(page, tables, 3)
     shows(page, "Won, with help from the solution")

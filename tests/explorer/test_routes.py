@@ -3,12 +3,13 @@
 import http.client
 import json
 import mimetypes
+import re
 import signal
 import socket
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import click
 import pytest
@@ -17,7 +18,7 @@ from support import PATIENCE, ROOT, damage_values, finish, start_tb
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer
 
-from tablebase import Position, Tablebase
+from tablebase import Position, Tablebase, build
 from tablebase.explorer import searches
 from tablebase.explorer.searches import SEARCHES_AT_ONCE
 from tablebase.explorer.server import create_app, serve
@@ -110,6 +111,25 @@ def test_puzzle_is_found_without_tables(tmp_path, tables):
     assert tables.analyse(position, seconds=0).dtq == 3
 
 
+def test_advice_for_no_puzzle_is_to_build_only_if_tables_are_missing(web, copy_of, monkeypatch):
+    monkeypatch.setattr(searches, "deal_puzzle", lambda *_: None)
+    few = create_app(Tablebase(copy_of("QRvQ")), 0).test_client()
+    assert "run `tb build" in few.get("/api/puzzle?plies=87").json["error"]
+    error = web.get("/api/puzzle?plies=87").json["error"]
+    assert error == "No puzzle of 87 plies was found. Try another length."
+
+
+def test_etag_of_the_folder_changes_with_a_repair(copy_of):
+    folder = copy_of("QRvQ")
+    replace_with_text(folder / "QRvQ.h5")
+    web = create_app(Tablebase(folder), 0).test_client()
+    before, again = web.get("/api/folder"), web.get("/api/folder")
+    build("QRvQ", folder=folder, repair=True)
+    after = web.get("/api/folder")
+    assert before.headers["ETag"] == again.headers["ETag"] != after.headers["ETag"]
+    assert before.json == after.json
+
+
 def test_damaged_table_fails_the_list_unless_it_is_to_keep_going(copy_of):
     folder = copy_of("QRvQ")
     (folder / "QRvQ.h5").write_bytes(b"not a table")
@@ -159,12 +179,14 @@ def test_every_game_is_answered_on_request_though_a_table_is_damaged(copy_of):
 def test_wrong_address_outside_the_api_gets_a_page(web, address):
     response = web.get(address)
     assert (response.status_code, response.mimetype) == (404, "text/html")
-    assert 'href="/"' in response.text
+    links = re.findall('<a href="(.*?)"', response.text)
+    behind_proxy = [urljoin(f"/tb{address}", link) for link in links]
+    assert behind_proxy == ["/tb/", "/tb/tables", "/tb/rules"]
 
 
 def test_slash_after_a_page_is_forgiven(web):
-    assert web.get("/tables/?filter=QR").location == "/tables?filter=QR"
-    assert web.get("/rules/").location == "/rules"
+    assert web.get("/tables/?filter=QR").location == "../tables?filter=QR"
+    assert web.get("/rules/").location == "../rules"
 
 
 def test_static_files_have_their_types_whatever_the_system_says(web, monkeypatch):
@@ -211,8 +233,8 @@ def held_searches(monkeypatch):
             hold()
         return real_search(oracle, *arguments)
 
-    real_search = Oracle._search
-    monkeypatch.setattr(Oracle, "_search", search)
+    real_search = Oracle.result
+    monkeypatch.setattr(Oracle, "result", search)
     monkeypatch.setattr(searches, "deal_puzzle", lambda *_: hold())
     yield started, release
     release.set()

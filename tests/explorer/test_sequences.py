@@ -32,7 +32,7 @@ CLICKS = [
     *("#back", "#best", "#best", "#play-line", "#flip", "#defence", "#retry", "#retry", "#load"),
     *("#turn-w", "#turn-b", "#mode-play", "#mode-play", "#mode-set-up", "#mode-puzzle", "#reveal"),
     *("#moves button", "#line button", "#played button", "#bars button:enabled", "#palette button"),
-    *("#board button", "#load-random", "#restart"),
+    *("#board button", "#load-random", "#restart", "#close-games"),
 ]
 # Scrolls one of the visible matches into view, and gives its middle.
 AIM = """([selector, share]) => {
@@ -154,7 +154,10 @@ def check(seen, tables):
     shared = seen["start"] if address.get("mode") == "puzzle" else fen
     assert address["fen"].replace("_", " ") == shared
     ranks = re.sub(r"\d", lambda gap: "." * int(gap[0]), fen.split()[0]).split("/")
-    assert "".join(seen["pieces"][name] or "." for name in SQUARE_NAMES) == "".join(ranks[::-1])
+    shown = [seen["pieces"][name] or "." for name in SQUARE_NAMES]
+    changed = sum(a != b for a, b in zip(shown, "".join(ranks[::-1]), strict=True))
+    # A piece shows where it was dropped, even before its move has been checked.
+    assert changed == (2 if seen["moving"] else 0)
     check_game(seen)
     try:
         start = Position.from_fen(seen["start"])

@@ -17,6 +17,8 @@ from support import GAMES
 
 # With this script, any two clicks are as quick as a double click, however busy the machine is.
 STOPPED_CLOCK = "Object.defineProperty(Event.prototype, 'timeStamp', { get: () => 0 });"
+# With this one, no two clicks are.
+FAST_CLOCK = "let now = 0; " + STOPPED_CLOCK.replace("=> 0", "=> (now += 1000)")
 on_both_devices = pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "finger"])
 
 
@@ -36,7 +38,7 @@ def wait_for_replies(page):
 
 @on_both_devices
 def test_top_move_stays_under_the_pointer_to_the_end_of_the_game(visit, device):
-    page = visit(f"?fen={WIN_IN_THIRTEEN}", **device)
+    page = visit(f"?fen={WIN_IN_THIRTEEN}", before=FAST_CLOCK, **device)
     expect(page.locator("#bars")).to_be_visible()
     top_move = page.locator("#moves button").first
     place, top = middle(top_move), top_move.bounding_box()["y"]
@@ -81,6 +83,15 @@ def test_double_tap_on_a_promotion_square_chooses_no_piece(visit, device):
         page.keyboard.press("Escape")
 
 
+def test_double_tap_on_a_listed_move_plays_one_move(visit):
+    page = visit(f"?fen={WIN_IN_THIRTEEN}", before=STOPPED_CLOCK, **PHONE)
+    place = middle(page.locator("#moves button").first)
+    for _ in range(2):
+        page.touchscreen.tap(*place)
+        says(page, "#moves", "loses in 12 plies")
+    moves_played(page, 1)
+
+
 def test_double_tap_on_show_solution_plays_nothing(visit):
     # On a screen this low, the solution has to scroll to where the button was.
     low_phone = PHONE | {"viewport": {"width": 390, "height": 480}}
@@ -110,12 +121,12 @@ def test_double_click_opens_one_game(visit, device):
 
 
 def test_list_of_games_stays_where_it_was_scrolled_while_answers_arrive(visit):
-    page, held = visit(), []
-    page.route("**/api/answers*", lambda route: held.append(route))
+    page = visit()
+    page.route("**/api/answers*", lambda _: None)
     paste(page, (GAMES / "mixed.txt").read_text())
     says(page, "#games-count", "to come")
     game_row(page, 700).scroll_into_view_if_needed()
     box = game_row(page, 700).bounding_box()
-    held[0].continue_()
+    page.unroute("**/api/answers*")  # This lets the held requests go on.
     expect(page.locator("#games-count")).not_to_contain_text("to come")
     assert game_row(page, 700).bounding_box() == box

@@ -1,9 +1,10 @@
 """The list of tables in Chromium."""
 
-from browsing import PHONE, says, serving, shows
+from browsing import CLIPBOARD, PHONE, says, serving, shows
 from playwright.sync_api import expect
 
 from tablebase import BLACK, WHITE, build
+from tablebase.folder import build_command
 
 
 def names(page):
@@ -43,6 +44,9 @@ def test_filter_finds_a_table_however_its_name_is_written(visit):
         page.fill("#filter", spelling)
         expect(names(page)).to_have_text([name])
     says(page, "#count", "from the table QRPvQN, with the colours exchanged")
+    for name, advice in [("QRRRvQRR", "tb build QRRRvQRR"), ("RvN", "starts with its queen")]:
+        page.fill("#filter", name)
+        says(page, "#no-match", advice)
 
 
 def test_row_has_the_figures_of_the_colour_order_that_was_asked_for(visit, tables):
@@ -52,7 +56,7 @@ def test_row_has_the_figures_of_the_colour_order_that_was_asked_for(visit, table
         expected = tables.distribution("QNvQRP", turn)
         says(page, "tbody td:nth-child(4)", f"{expected.wins / expected.positions:.1%}")
         says(page, "tbody a", f"{expected.longest_win_plies} plies")
-        link = "/?fen=" + expected.longest_win.fen().replace(" ", "_")
+        link = "./?fen=" + expected.longest_win.fen().replace(" ", "_")
         expect(page.locator("tbody a")).to_have_attribute("href", link)
 
 
@@ -70,13 +74,18 @@ def test_share_is_never_rounded_to_all_or_nothing(visit):
     expect(shares).to_have_text([">99.9%", "<0.1%", "<0.1%"])
 
 
-def test_damaged_table_is_marked_among_the_others(visit, copy_of):
+def test_damaged_table_is_marked_until_the_command_shown_repairs_it(visit, copy_of):
     folder = copy_of("QRvQN")
     (folder / "QRvQ.h5").write_bytes(b"not a table")
     with serving(folder) as address:
-        page = visit("tables", address)
+        page = visit("tables", address, **CLIPBOARD)
         expect(names(page)).to_have_text(["QRvQ", "QvQ", "QNvQ", "QRvQN"])
         says(page, "tr.error", "QRvQ.h5 is damaged")
+        page.get_by_role("button", name="Copy").click()
+        command = page.evaluate("navigator.clipboard.readText()")
+        assert f"`{command}`" == build_command(folder, "--repair")
+        build("QRvQ", folder=folder, repair=True)
+        expect(names(page)).to_have_text(["QvQ", "QRvQ", "QNvQ", "QRvQN"])
 
 
 def test_failed_list_can_be_tried_again(visit):

@@ -2,32 +2,33 @@
 
 import { Board } from "./board.js";
 import { drawControls, drawPromotion, keepingFocus } from "./controls.js";
-import { lacksQueen, readFen, writeFen } from "./fen.js";
-import { drawEmptyFolder, watchFolder } from "./folder.js";
+import { lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
+import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
 import { drawGames, gatherGames, watchGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
 import { loadState, saveState } from "./history.js";
 import { holdHeights } from "./layout.js";
-import { $ } from "./page.js";
+import { $, setWarning } from "./page.js";
 import { storePasted } from "./pasted.js";
-import { nextLength, restarting, seeingSolution, showingSolution } from "./puzzle.js";
+import { nextLength, restarting, showingSolution, solutionsSeenIn } from "./puzzle.js";
 import { Replies } from "./replies.js";
 import { drawResult } from "./result.js";
 import {
-  endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, rewinding, settingsOf,
+  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, rewinding, settingsOf,
   startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
 } from "./state.js";
 import { drawStatus } from "./status.js";
-import { drawText, resetText, watchText } from "./text-box.js";
+import { acceptText, drawText, watchText } from "./text-box.js";
 
 const PAUSE_MS = 600;
+const CHOICE_MS = 400; // arrow keys pass through a list's options, so a choice waits this long for the next
 const KEYS = { ArrowLeft: "#back", ArrowRight: "#best", f: "#flip", F: "#flip" };
 
 let state = loadState(fromParameters);
 
 // What is in progress. Unlike the state, it is not saved, and it ends when the position changes.
-//   attempt      the squares of a move that waits for the legal moves, or for a choice of promotion
-//   request      { route, parameters, body, waitingFor, then }; `then` is called with the reply
+//   attempt      the squares of a move that waits to be checked, or for a choice of promotion
+//   request      { route, parameters, body, delay, waitingFor, then }; `then` is called with the reply
 //   playingLine  true while the main line is being played automatically
 //   copied       "FEN" or "PGN", after that has been copied
 //   textError    why the text in the box could not be loaded
@@ -35,6 +36,8 @@ let pending = { attempt: new URLSearchParams(location.search).get("move") };
 
 let facts; // what `gather` last returned
 let timer;
+// The errors of the damaged tables met so far. They stay up, so the page does not shift at each move.
+const damage = new Set();
 let enteredAt; // when the state last changed; the pause before the computer's move starts then
 const replies = new Replies(draw);
 const board = new Board({
@@ -45,7 +48,8 @@ const board = new Board({
 // Changes the state, and adds an entry to the history unless `replace` is set.
 function changeState(changes, { replace = false, nextPending = {} } = {}) {
   const before = JSON.stringify(state);
-  state = { ...state, ...changes };
+  state = { ...state, isPaused: replace && state.isPaused, ...changes };
+  state.solutionsSeen = solutionsSeenIn(state);
   enteredAt = performance.now();
   saveState(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
   setPending(nextPending);
@@ -63,11 +67,22 @@ const always = () => true;
 const isComplete = ({ dtq, missing_tables, damaged_tables }) => dtq !== null && !missing_tables.length && !damaged_tables.length;
 const PROBE_OPTIONS = { isCacheable: isComplete, mayChange: (analysis) => analysis.source !== "table" || !isComplete(analysis) };
 
+// Returns the legal moves that match an attempt, or undefined until they are known. There is no need to
+// wait for a search, since the route for PGN checks and spells a move. Only a puzzle needs its result.
+function legalMoves(attempt, analysis) {
+  if (analysis) return analysis.moves.filter(({ uci }) => uci.startsWith(attempt));
+  if (state.mode === "puzzle" || !/^([a-d][1-4]){2}$/.test(attempt)) return undefined;
+  const moves = movesBetween(state.fen, attempt);
+  const checks = moves.map(({ uci }) => replies.get("pgn", { fen: state.fen, moves: uci }));
+  if (checks.some(({ value }) => !value)) return checks[0].refused ? [] : undefined;
+  return moves.map((move, place) => ({ ...move, san: checks[place].value.pgn.match(/^1\.+ (\S+)/m)[1] }));
+}
+
 // Collects the replies that this state needs, and sends the requests for those that are missing.
 function gather() {
   const { fen, mode } = state;
   const { request, attempt } = pending;
-  const folder = replies.get("folder", {}, { mayChange: always });
+  const folder = getFolder(replies);
   const probe = endsInCapture(state) ? {} : replies.get("probe", { fen, advice: 1, keep_going: 1 }, PROBE_OPTIONS);
   const analysis = probe.value;
   const isOver = Boolean(endsInCapture(state) || (analysis && lacksQueen(fen)));
@@ -75,26 +90,29 @@ function gather() {
   const distribution = hasHistogram
     ? replies.get("distribution", { material: analysis.material, turn: turnIn(fen) }, { isCacheable: always })
     : {};
-  const listing = gatherGames(state, analysis, replies);
+  const choices = attempt && !probe.error ? legalMoves(attempt, analysis) : [];
+  const listing = gatherGames(state, analysis, folder, replies);
   const outcome = request ? replies.get(request.route, request.parameters, request) : {};
   const textError = pending.textError ?? (request?.route === "read" && outcome.refused && outcome.error);
-  const damaged = [...(analysis?.damaged_tables ?? []), ...listing.damaged];
+  const failures = [!probe.refused && probe, !textError && outcome, distribution, listing.reply, folder].filter(({ error }) => error);
+  for (const { error } of [...(analysis?.damaged_tables ?? []), ...(listing.damaged ?? [])]) damage.add(error);
   return {
     probe, analysis, isOver, listing, textError, outcome,
     folder: folder.value,
     distribution: distribution.value,
-    damaged: [...new Map(damaged.map((table) => [table.material, table])).values()],
-    choices: (attempt && analysis?.moves.filter(({ uci }) => uci.startsWith(attempt))) || [],
+    choices: choices ?? [],
+    attempt: choices?.length === 0 ? "" : attempt,
     waitingFor: outcome.error ? undefined : request?.waitingFor,
     dealing: outcome.error ? undefined : request?.parameters.plies,
-    problem: (!textError && outcome.error) || distribution.error || listing.error || folder.error,
+    problem: failures[0]?.error,
+    canRetry: analysis?.busy || failures.some(({ canRetry }) => canRetry),
     isLoading: !isOver && [probe, ...(hasHistogram ? [distribution] : [])].some(({ value, error }) => !value && !error),
   };
 }
 
 function draw() {
-  replies.keepOnlyUsedBy(() => (facts = gather()));
-  const { analysis, isOver, isLoading } = facts;
+  facts = replies.keepOnlyUsedBy(gather);
+  const { analysis, attempt, isOver, isLoading } = facts;
   holdHeights(isLoading);
   $("main").ariaBusy = isLoading;
   keepingFocus(() => {
@@ -102,8 +120,9 @@ function draw() {
       fen: state.fen,
       flipped: state.flipped,
       editing: state.mode === "set-up",
-      lastMove: state.played.at(-1)?.uci ?? "",
-      canMove: !isOver && !isOpponentsTurn(state),
+      attempt,
+      lastMove: attempt || (state.played.at(-1)?.uci ?? ""),
+      canMove: !isOver && !attempt && !isOpponentsTurn(state),
       moves: analysis?.moves.map(({ uci }) => uci),
     });
     drawStatus(state, facts);
@@ -114,6 +133,7 @@ function draw() {
     drawText(state, facts.textError);
     drawPromotion(state, facts.choices, playOwn);
     drawEmptyFolder(facts.folder);
+    setWarning("#damage", [...damage].join(" "));
   });
   takeAutomaticStep();
 }
@@ -126,6 +146,7 @@ function takeAutomaticStep() {
   if (outcome.value) return request.then(outcome.value);
   if (probe.refused && state.mode !== "set-up") return amendState({ mode: "set-up" });
   if (playingLine && (isOver || probe.error || analysis?.main_line.length === 0)) return setPending({});
+  if (choices.length === 1 && !analysis) return play(choices);
   if (!analysis || (request && !outcome.error)) return;
   if (analysis.fen !== state.fen) return amendState({ fen: analysis.fen }); // the server's standard spelling
   if (state.mode === "puzzle" && state.puzzle.plies === null && !isOpponentsTurn(state)) {
@@ -144,7 +165,7 @@ function takeAutomaticStep() {
 
 function play(moves, options) {
   const mode = state.mode === "set-up" ? "play" : state.mode;
-  changeState({ ...playing(state, moves, facts.analysis.dtq), mode }, options);
+  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null), mode }, options);
 }
 
 function playOwn(moves) {
@@ -153,7 +174,7 @@ function playOwn(moves) {
 
 function edit(changes) {
   const fen = writeFen({ ...readFen(state.fen), ...changes });
-  if (fen !== state.fen) changeState(startingAt(fen));
+  if (fen !== state.fen) changeState(editing(state, fen));
 }
 
 function send(route, parameters, request) {
@@ -161,33 +182,36 @@ function send(route, parameters, request) {
   setPending({ request: { route, parameters, ...request } });
 }
 
-function loadRandom(dtq) {
+function loadRandom(dtq, delay) {
   const parameters = { material: facts.analysis.material, turn: turnIn(state.fen), dtq };
-  send("find", parameters, { waitingFor: "Finding a position…", then: ({ fen }) => changeState(startingAt(fen)) });
+  send("find", parameters, { delay, waitingFor: "Finding a position…", then: ({ fen }) => changeState(startingAt(fen)) });
 }
 
-function deal(plies = nextLength(state)) {
+function deal(plies = nextLength(state), delay = 0) {
   const then = ({ fen, dtq }) => changeState(startingPuzzle(fen, dtq));
-  send("puzzle", { plies, keep_going: 1 }, { waitingFor: "Finding a puzzle…", then });
+  send("puzzle", { plies, keep_going: 1 }, { delay, waitingFor: "Finding a puzzle…", then });
 }
-
-// The other modes show the best moves, so leaving a puzzle for one of them shows its solution.
-const enterMode = (mode) => changeState({ ...(state.mode === "puzzle" && seeingSolution(state)), mode });
 
 function loadText() {
   const body = $("#text").value;
+  const parameters = new URLSearchParams(body.trim().match(/^[^?\s]*\?([^#\s]*)(#\S*)?$/)?.[1]);
+  if (parameters.has("fen")) {
+    const opened = fromParameters(parameters);
+    acceptText(body);
+    return changeState({ ...opened, puzzle: opened.puzzle ?? state.puzzle, flipped: state.flipped, solutionsSeen: state.solutionsSeen });
+  }
   const then = ({ games }) => {
     const [first] = games;
     if (!first) return setPending({ textError: "The text holds no games." });
-    resetText();
+    acceptText(body);
     if (first.m === null) {
       changeState({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
     } else {
       const pasted = storePasted(body);
       changeState({ ...startingGame(games, (pasted === state.pasted && state.game?.number) || 1), pasted });
     }
-    // On a small screen the text box is below the results, so scroll up to them.
-    $("#panel").scrollTop += $("#results").getBoundingClientRect().top - $("#panel").getBoundingClientRect().top;
+    // On a small screen the text box is below the results, so scroll up to them, or to a warning.
+    $("#panel").scrollTop += $("#damage:not([hidden]), #results").getBoundingClientRect().top - $("#panel").getBoundingClientRect().top;
   };
   send("read", {}, { body, waitingFor: "Reading…", then });
 }
@@ -212,9 +236,9 @@ function copyPgn() {
 }
 
 const clicks = {
-  "mode-play": () => enterMode("play"),
+  "mode-play": () => changeState({ mode: "play" }),
   "mode-puzzle": () => state.mode === "puzzle" || deal(),
-  "mode-set-up": () => enterMode("set-up"),
+  "mode-set-up": () => changeState({ mode: "set-up" }),
   "turn-w": () => edit({ turn: "w" }),
   "turn-b": () => edit({ turn: "b" }),
   clear: () => edit({ pieces: {} }),
@@ -229,16 +253,22 @@ const clicks = {
   },
   restart: () => changeState(restarting(state)),
   "load-random": () => loadRandom($("#distance").value),
+  "go-to-text": () => {
+    $("#paste").scrollIntoView({ block: "nearest" });
+    $("#text").focus();
+  },
   load: loadText,
+  "close-games": () => changeState({ pasted: "", game: null, beforeEdits: [] }),
   "copy-fen": () => copy("FEN", state.fen),
   "copy-pgn": copyPgn,
   "cancel-promotion": () => setPending({}),
   retry: () => replies.retry(),
 };
 const changes = {
-  defence: ({ checked }) => amendState({ defence: checked, side: null }),
-  side: ({ value }) => amendState({ side: value }),
-  length: ({ value }) => deal(Number(value)),
+  defence: ({ checked }) => amendState({ defence: checked, side: null, isPaused: false }),
+  side: ({ value }) => amendState({ side: value, isPaused: false }),
+  length: ({ value }) => deal(Number(value), CHOICE_MS),
+  distance: ({ value }) => loadRandom(value, CHOICE_MS),
 };
 for (const [id, act] of Object.entries(clicks)) $(`#${id}`).onclick = () => $(`#${id}`).ariaDisabled === "true" || act();
 for (const [id, act] of Object.entries(changes)) $(`#${id}`).onchange = (event) => act(event.target);
@@ -249,13 +279,17 @@ addEventListener("keydown", (event) => {
   if (event.key in KEYS) $(KEYS[event.key]).click();
 });
 $("#promotion").oncancel = () => setPending({});
-// Back and Forward change the position, but not the user's settings.
+// Back and Forward change the position, but not the user's settings. A reply by the defence would undo them.
 addEventListener("popstate", () => {
-  resetText();
-  changeState({ ...loadState(fromParameters), ...settingsOf(state) }, { replace: true });
+  const arrived = { ...loadState(fromParameters), ...settingsOf(state), isPaused: false };
+  changeState({ ...arrived, isPaused: arrived.mode === "play" && isOpponentsTurn(arrived) }, { replace: true });
 });
 watchText(loadText);
 watchGames((number) => changeState(startingGame(facts.listing.games, number)));
 
 amendState({});
-watchFolder(() => facts.folder, () => replies.refresh());
+watchFolder(replies, async () => {
+  await replies.refresh();
+  damage.clear();
+  draw();
+});

@@ -1,11 +1,11 @@
 // The board and its palette: drawing, and turning drags, taps and keys into edits or moves.
 
-import { SQUARES, colourOf, isPiece, pieceImage, pieceName, readFen } from "./fen.js";
-import { $, element } from "./page.js";
+import { SQUARES, colourOf, isPiece, moved, pieceImage, pieceName, readFen } from "./fen.js";
+import { $, clickWithoutFocus, element, moveTabStop } from "./page.js";
 
 const ERASER = "-";
 const DRAG_PIXELS = 6;
-const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export const picture = (symbol) => element("img", { src: pieceImage(symbol), alt: "", draggable: "false" });
 
@@ -26,22 +26,20 @@ export class Board {
     for (const button of [...this.cells, ...this.tools]) {
       button.onclick = () => this.dragged || this.tap(button.dataset.item);
       button.onpointerdown = (event) => this.watchDrag(event, button);
-      // A click does not focus a square, so the arrow keys go on stepping through the game. In set-up
-      // it does, so that a typed letter places its piece there.
-      button.onmousedown = (event) => {
-        if (this.view.editing) return;
-        event.preventDefault();
-        document.activeElement.blur();
-      };
+      // In set-up a click focuses its square, so that a typed letter places its piece there.
+      button.onmousedown = (event) => this.view.editing || clickWithoutFocus(event);
     }
     $("#board").onkeydown = (event) => this.press(event);
   }
 
-  // `moves` lists the legal moves. Until they are known, any move may be attempted.
-  show({ fen, moves, canMove, lastMove, editing, flipped }) {
-    const keepsTool = editing && !SQUARES.includes(this.selected);
-    if (editing !== this.view.editing || (fen !== this.view.fen && !keepsTool)) this.selected = null;
-    this.view = { ...readFen(fen), fen, moves, canMove, lastMove, editing, flipped };
+  // `moves` lists the legal moves. Until they are known, any move may be attempted. The piece of an
+  // `attempt` shows where it was dropped.
+  show(view) {
+    const { fen, editing, attempt } = view;
+    if (editing !== this.view.editing || fen !== this.view.fen) this.selected = null;
+    const { pieces, turn } = readFen(fen);
+    this.view = { ...view, turn, pieces: attempt ? moved(pieces, attempt.slice(0, 2), attempt.slice(2, 4)) : pieces };
+    $("#board").ariaBusy = Boolean(attempt);
     this.draw();
   }
 
@@ -85,15 +83,10 @@ export class Board {
   }
 
   put(from, to) {
-    if (SQUARES.includes(from)) this.selected = null;
+    this.selected = null;
     this.draw();
-    if (!this.view.editing) return this.allows(from, to) && this.onMove(from + to);
-    const pieces = { ...this.view.pieces };
-    const piece = pieces[from] ?? from;
-    delete pieces[from];
-    delete pieces[to];
-    if (to && piece !== ERASER) pieces[to] = piece;
-    this.onEdit(pieces);
+    if (this.view.editing) this.onEdit(moved(this.view.pieces, from, to));
+    else if (this.allows(from, to)) this.onMove(from + to);
   }
 
   watchDrag(start, button) {
@@ -132,9 +125,9 @@ export class Board {
     const place = this.cells.indexOf(event.target);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key in ARROWS) {
-      const next = this.cells[place + ARROWS[event.key]] ?? event.target;
-      for (const cell of this.cells) cell.tabIndex = cell === next ? 0 : -1;
-      next.focus();
+      const [right, down] = ARROWS[event.key];
+      const column = (place % 4) + right;
+      if (column >= 0 && column < 4) moveTabStop(this.cells, this.cells[place + right + 4 * down]);
     } else if (event.key === "Escape") {
       this.selected = null;
       this.draw();

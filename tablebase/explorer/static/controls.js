@@ -2,7 +2,7 @@
 
 import { picture } from "./board.js";
 import { pieceName } from "./fen.js";
-import { $, element, plies, setChildren, setText } from "./page.js";
+import { $, clickWithoutFocus, element, moveTabStop, plies, setChildren, setText } from "./page.js";
 import { nextLength, showingSolution } from "./puzzle.js";
 import { hidesAnswer, isOpponentsTurn, steppingBack, turnIn, userSide } from "./state.js";
 
@@ -17,7 +17,7 @@ export function drawControls(state, { probe, analysis, isOver, dealing }, { play
   for (const part of document.querySelectorAll("[data-modes]")) part.hidden = !part.dataset.modes.includes(mode);
   const usable = {
     "mode-play": !probe.refused,
-    back: mode !== "set-up" && steppingBack(state),
+    back: steppingBack(state),
     best: mode !== "set-up" && !hidesAnswer(state) && !isOpponentsTurn(state) && analysis?.moves.length,
     "play-line": playingLine || analysis?.main_line.length,
     reveal: mode === "puzzle" && (hidesAnswer(state) || showingSolution(state).played.length < state.played.length),
@@ -61,13 +61,28 @@ export function drawPromotion({ fen }, choices, play) {
   if (!dialog.open) dialog.showModal();
 }
 
-let focusedGroup;
+let focused, focusedGroup;
 
 // Drawing empties a list until its new contents arrive. This gives the focus back to it afterwards.
 export function keepingFocus(draw) {
-  if (document.activeElement !== document.body) focusedGroup = document.activeElement.closest("#moves, #line, #played, #bars, #pick");
+  if (document.activeElement !== document.body) {
+    focused = document.activeElement;
+    focusedGroup = focused.closest("#moves, #line, #played, #bars, #pick");
+  }
   draw();
   if (!focusedGroup || document.activeElement !== document.body) return;
-  (focusedGroup.querySelector("[aria-current=true]") ?? focusedGroup.querySelector("button"))?.focus({ preventScroll: true });
+  (focused.isConnected ? focused : focusedGroup.querySelector("button:not([tabindex='-1'])"))?.focus({ preventScroll: true });
 }
 addEventListener("pointerdown", () => (focusedGroup = null));
+
+// Each of these rows of buttons is one tab stop, and the arrow keys move along it.
+for (const row of document.querySelectorAll("#line, #played, #bars")) {
+  row.onmousedown = (event) => event.target !== row && clickWithoutFocus(event);
+  row.onkeydown = (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!step || event.altKey) return;
+    const buttons = [...row.querySelectorAll("button:enabled")];
+    moveTabStop(buttons, buttons[buttons.indexOf(event.target) + step]);
+    event.preventDefault();
+  };
+}

@@ -7,7 +7,7 @@ export const isPiece = (symbol) => /^[qrbnp]$/i.test(symbol);
 export const colourOf = (symbol) => (symbol === symbol.toUpperCase() ? "w" : "b");
 export const colourName = (colour) => (colour === "w" ? "White" : "Black");
 export const pieceName = (symbol) => `${colourName(colourOf(symbol)).toLowerCase()} ${KINDS[symbol.toLowerCase()]}`;
-export const pieceImage = (symbol) => `/pieces/${colourOf(symbol)}${symbol.toUpperCase()}.svg`;
+export const pieceImage = (symbol) => `pieces/${colourOf(symbol)}${symbol.toUpperCase()}.svg`;
 
 export function readFen(fen) {
   const [ranks, turn] = fen.trim().split(/[\s_]+/);
@@ -19,6 +19,12 @@ export function readFen(fen) {
     });
   });
   return { pieces, turn: /^b/i.test(turn) ? "b" : "w" };
+}
+
+// `from` is a square, or a piece's letter. Without `to`, the piece leaves the board.
+export function moved(pieces, from, to) {
+  const { [from]: piece = from, [to]: replaced, ...others } = pieces;
+  return to && isPiece(piece) ? { ...others, [to]: piece } : others;
 }
 
 // Has the side to move lost its queen?
@@ -39,4 +45,15 @@ export function swappedFen(fen) {
 export function writeFen({ pieces, turn }) {
   const ranks = [..."4321"].map((rank) => [..."abcd"].map((file) => pieces[file + rank] ?? ".").join(""));
   return `${ranks.join("/").replace(/\.+/g, (gap) => gap.length)} ${turn}`;
+}
+
+// The moves between two squares, such as "c2c3", each with the FEN after it. A promotion makes three.
+export function movesBetween(fen, squares) {
+  const { pieces, turn } = readFen(fen);
+  const [from, to] = squares.match(/../g);
+  const letters = { P4: "RBN", p1: "rbn" }[pieces[from] + to[1]] ?? [""];
+  return [...letters].map((letter) => ({
+    uci: squares + letter.toLowerCase(),
+    fen: writeFen({ pieces: moved({ ...pieces, [from]: letter || pieces[from] }, from, to), turn: turn === "w" ? "b" : "w" }),
+  }));
 }

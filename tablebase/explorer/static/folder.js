@@ -5,16 +5,18 @@ import { ask } from "./replies.js";
 
 const POLL_MS = 2000;
 
-// `shown` returns the folder as the page last drew it. `update` is called when that is out of date.
-export async function watchFolder(shown, update) {
-  if (!document.hidden && shown()) {
-    const { value } = await ask("/api/folder");
-    if (value && String(value.materials) !== String(shown()?.materials)) await update();
+export const getFolder = (replies) => replies.get("folder", {}, { mayChange: () => true });
+
+// Calls `update` whenever a table has been built, repaired or removed since the page was drawn.
+export async function watchFolder(replies, update) {
+  if (!document.hidden && getFolder(replies).value) {
+    const reply = await ask("api/folder");
+    if (reply.value && JSON.stringify(reply) !== JSON.stringify(getFolder(replies))) await update();
   }
-  setTimeout(watchFolder, POLL_MS, shown, update);
+  setTimeout(watchFolder, POLL_MS, replies, update);
 }
 
 export function drawEmptyFolder(folder) {
   const isEmpty = folder?.materials.length === 0;
-  setText("#no-tables", isEmpty && `No tables are built yet, so every answer comes from a search. To build them, run \`${folder.build_command}\``);
+  setText("#no-tables", isEmpty && `No tables are built yet, so every position is searched. To build them, run \`${folder.build_command}\``);
 }

@@ -1,7 +1,7 @@
 // The pasted games: their answers and their list.
 
 import { $, element, setChildren, setText, withCommas } from "./page.js";
-import { pastedText } from "./pasted.js";
+import { pastedFile } from "./pasted.js";
 
 // An answer is true, false, null if the search ran out of time, or undefined until it arrives.
 export const answerWord = (answer) => (answer === undefined ? "…" : answer === null ? "unknown" : answer ? "YES" : "NO");
@@ -12,31 +12,31 @@ export function answerFrom({ dtq, searched_plies }, m) {
   return searched_plies >= (m % 2 ? m : m - 1) ? false : null; // White wins only on odd plies
 }
 
-// For each list of games, the answers that were found by analysing a game on the board.
-const analysedAnswers = new WeakMap();
-
 // Each request brings the answers to the next few games, so this asks until it has them all.
-export function gatherGames({ pasted, game, played }, analysis, replies) {
-  const body = pastedText(pasted);
+export function gatherGames({ pasted, game, played }, analysis, folder, replies) {
+  const file = pastedFile(pasted);
   const analysed = game && analysis && !played.length ? answerFrom(analysis, game.m) : undefined;
-  let reply = body ? replies.get("read", {}, { body }) : {};
+  let reply = file ? replies.get("read", {}, { body: file.text }) : {};
   const games = reply.value?.games;
-  if (!games) return { answer: analysed, damaged: [], error: reply.error };
+  if (!games) return { answer: analysed, reply };
 
-  let answers = [];
-  const damaged = [];
-  const mayChange = (value) => value.answers.includes(null);
-  while (reply.value && answers.length < games.length) {
-    reply = replies.get("answers", { skip: answers.length, keep_going: 1 }, { body, mayChange });
-    answers = answers.concat(reply.value?.answers ?? []);
-    damaged.push(...(reply.value?.damaged_tables ?? []));
+  const { answers } = file;
+  if (folder.value && folder.version !== file.folderVersion) {
+    // Other tables may settle the games that are unknown.
+    for (const index in answers) if (answers[index] === null) delete answers[index];
+    file.folderVersion = folder.version;
   }
   // The list and the board search separately, and either may find an answer that the other did not.
-  if (!analysedAnswers.has(games)) analysedAnswers.set(games, new Map());
-  if (game?.number && typeof analysed === "boolean") analysedAnswers.get(games).set(game.number - 1, analysed);
-  for (const [index, answer] of analysedAnswers.get(games)) answers[index] ??= answer;
+  if (game?.number && typeof analysed === "boolean") answers[game.number - 1] = analysed;
+  const damaged = [];
+  for (let skip = 0; skip < games.length && reply.value; skip++) {
+    if (skip in answers) continue;
+    reply = replies.get("answers", { skip, keep_going: 1 }, { body: file.text });
+    reply.value?.answers.forEach((answer, place) => (answers[skip + place] ??= answer));
+    damaged.push(...(reply.value?.damaged_tables ?? []));
+  }
   const listed = game?.number ? answers[game.number - 1] : undefined;
-  return { games, answers, damaged, answer: listed === undefined ? analysed : listed, error: reply.error };
+  return { games, answers, damaged, answer: listed === undefined ? analysed : listed, reply };
 }
 
 // The list is made of buttons, because a <select> scrolls back to its choice when an option changes.
@@ -66,8 +66,8 @@ function markCurrent(row) {
   if (!row) return;
   row.setAttribute("aria-current", true);
   $("#game-number").value = row.value;
-  const bottom = row.offsetTop + row.offsetHeight;
-  list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, bottom - list.clientHeight));
+  list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight));
+  list.scrollLeft = Math.min(row.offsetLeft, Math.max(list.scrollLeft, row.offsetLeft + row.offsetWidth - list.clientWidth));
 }
 
 // `open` is called with the number of the game that the user chooses, counting from 1.

@@ -58,13 +58,3 @@ export function drawHistogram({ analysis, distribution, isLoading }, choose) {
       `${percent(losses, positions)} lost. The scale is logarithmic, and ▼ marks this position. Choose a bar or a length to load another.`,
   );
 }
-
-// A click does not focus a bar, so the arrow keys go on stepping through the game.
-$("#bars").onmousedown = (event) => event.preventDefault();
-$("#bars").onkeydown = (event) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!step || event.altKey) return;
-  const usable = [...$("#bars").children].filter((bar) => !bar.disabled);
-  usable[usable.indexOf(event.target) + step]?.focus();
-  event.preventDefault();
-};

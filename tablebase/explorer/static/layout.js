@@ -4,9 +4,10 @@
 import { $ } from "./page.js";
 
 const DOUBLE_CLICK_MS = 500;
+const QUICK_CLICK_MS = 350; // slower clicks on a list may be meant, to play one move after another
 const DOUBLE_CLICK_PIXELS = 24;
 
-let lastClick = null; // { x, y, timeStamp, part }
+let lastClick = null; // { x, y, timeStamp, target, part }
 let partInUse = null; // "moves" or "histogram", if the user's last click was there
 
 const partAt = ({ x, y }) => document.elementFromPoint(x, y)?.closest("[id]");
@@ -25,13 +26,13 @@ export function holdHeights(isLoading) {
   $("#results").style.minHeight = isScrolled ? `${Math.max(0, Math.min(column.height, innerHeight - column.top))}px` : "";
 }
 
-// A click may open a dialog or scroll the page. If it was the first half of a double click, the
-// second half would then land on something that the user never aimed at.
+// A click may open a dialog, scroll the page or replace a list. If it was the first half of a double
+// click, the second half would then land on something that the user never aimed at.
 function isStraySecondClick({ x, y, timeStamp, detail }) {
-  if (!lastClick) return false;
-  const isSoon = detail > 1 || timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS;
-  const isNear = Math.hypot(x - lastClick.x, y - lastClick.y) < DOUBLE_CLICK_PIXELS;
-  return isSoon && isNear && partAt(lastClick) !== lastClick.part;
+  if (!lastClick || Math.hypot(x - lastClick.x, y - lastClick.y) >= DOUBLE_CLICK_PIXELS) return false;
+  const elapsed = timeStamp - lastClick.timeStamp;
+  if (partAt(lastClick) !== lastClick.part) return detail > 1 || elapsed < DOUBLE_CLICK_MS;
+  return !lastClick.target.isConnected && elapsed < QUICK_CLICK_MS;
 }
 
 function ignoreStrayClick(event) {
@@ -43,7 +44,7 @@ function ignoreStrayClick(event) {
 
 function noteClick(event) {
   const { x, y, timeStamp, target, detail } = event;
-  if (detail) lastClick = { x, y, timeStamp, part: partAt(event) };
+  if (detail) lastClick = { x, y, timeStamp, target, part: partAt(event) };
   if (target.closest("#moves, #line, #played")) partInUse = "moves";
   else if (target.closest("#distribution")) partInUse = "histogram";
   else if (!target.closest("#result")) partInUse = null;

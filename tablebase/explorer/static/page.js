@@ -1,4 +1,4 @@
-// What every page uses: making elements, and wording.
+// What every page uses: making elements, moving the focus, and wording.
 
 export const $ = (selector) => document.querySelector(selector);
 
@@ -26,12 +26,39 @@ export function setChildren(selector, sources, makeChildren) {
   return true;
 }
 
-// Shows a text in an element, or hides the element if there is none. Parts in backquotes become code.
+// A command to run comes with a button that copies it. Unlike navigator.clipboard, execCommand also
+// works on a page from another machine.
+function code(text) {
+  const node = element("code", {}, text);
+  const onclick = ({ target }) => {
+    getSelection().selectAllChildren(node);
+    if (document.execCommand("copy")) target.textContent = "Copied";
+  };
+  return text.startsWith("tb build") ? [node, element("button", { class: "copy", onclick }, "Copy")] : node;
+}
+
+// Turns the parts of a text that are in backquotes into code. A last full stop would follow the button.
+export const withCode = (text) => text.replace(/`\.$/, "`").split("`").flatMap((part, place) => (place % 2 ? code(part) : part));
+
+// Shows a text in an element, or hides the element if there is none.
 export function setText(selector, text) {
   $(selector).hidden = !text;
-  setChildren(selector, [text], () =>
-    (text || "").split("`").map((part, place) => (place % 2 ? element("code", {}, part) : part)),
-  );
+  return setChildren(selector, [text], () => withCode(text || ""));
+}
+
+export const setWarning = (selector, text) => setText(selector, text) && $(selector).scrollIntoView({ block: "nearest" });
+
+// A click that leaves nothing focused lets the arrow keys go on stepping through the game.
+export function clickWithoutFocus(event) {
+  event.preventDefault();
+  document.activeElement.blur();
+}
+
+// Focuses `next`, if there is one, and makes it the only tab stop among the buttons.
+export function moveTabStop(buttons, next) {
+  if (!next) return;
+  for (const button of buttons) button.tabIndex = button === next ? 0 : -1;
+  next.focus();
 }
 
 export const plies = (count) => `${count} ${count === 1 ? "ply" : "plies"}`;

@@ -2,7 +2,7 @@
 
 import { colourName } from "./fen.js";
 import { plies } from "./page.js";
-import { endsInCapture, rewinding, startingPuzzle, turnIn } from "./state.js";
+import { endsInCapture, hidesAnswer, rewinding, startOf, startingPuzzle, turnIn } from "./state.js";
 
 const MOST_SOLUTIONS_SEEN = 50; // every history entry holds this list
 const USUAL_PLIES = 5;
@@ -13,15 +13,18 @@ const firstMistake = (state) => state.played.findIndex((move) => isSolvers(state
 // The next puzzle is as long as the latest, unless the user chooses another length.
 export const nextLength = ({ puzzle }) => (puzzle?.plies >= 3 ? puzzle.plies : USUAL_PLIES);
 
-export function seeingSolution({ puzzle, solutionsSeen }) {
-  return { solutionsSeen: [...new Set([...solutionsSeen, puzzle.fen])].slice(-MOST_SOLUTIONS_SEEN) };
+// A solution is seen whenever the page shows the best moves of the puzzle, whatever led there.
+export function solutionsSeenIn(state) {
+  const { puzzle, solutionsSeen } = state;
+  if (startOf(state) !== puzzle?.fen || hidesAnswer(state)) return solutionsSeen;
+  return [...new Set([...solutionsSeen, puzzle.fen])].slice(-MOST_SOLUTIONS_SEEN);
 }
 
 // Shows the solution from the first mistake on, or from the start if it has been played to its end.
 export function showingSolution(state) {
   const mistake = firstMistake(state);
   const movesKept = mistake >= 0 ? mistake : endsInCapture(state) ? 0 : state.played.length;
-  return { ...rewinding(state, movesKept), ...seeingSolution(state), puzzle: { ...state.puzzle, showsSolution: true } };
+  return { ...rewinding(state, movesKept), puzzle: { ...state.puzzle, showsSolution: true } };
 }
 
 export const restarting = ({ puzzle }) => startingPuzzle(puzzle.fen, puzzle.plies, puzzle.solver);
@@ -37,7 +40,7 @@ function judgeMove({ san, dtq, best }, isCaptured) {
 
 function judgeWin(state) {
   if (firstMistake(state) >= 0) return { headline: "Won, but not by best play", detail: "The solution shows a faster way." };
-  if (state.solutionsSeen.includes(state.puzzle.fen)) {
+  if (state.played.some((move) => isSolvers(state, move) && move.hadHelp)) {
     return { headline: "Won, with help from the solution", detail: "Start again, or try a new puzzle." };
   }
   return { headline: "Solved", detail: "Every move kept the fastest win.", kind: "win" };

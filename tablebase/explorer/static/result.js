@@ -4,16 +4,16 @@ import { colourName } from "./fen.js";
 import { $, element, setChildren, setText } from "./page.js";
 import { hidesAnswer, isOpponentsTurn, startOf, turnIn } from "./state.js";
 
-const link = (text, onclick) => element("button", { class: "link", onclick }, text);
+const link = (text, onclick, isTabStop) => element("button", { class: "link", onclick, tabindex: isTabStop ? 0 : -1 }, text);
 const note = (text) => element("span", { class: "muted" }, text);
 
 // Makes a link of each move, numbered as in chess. A click on the nth move calls `choose(n)`.
-function numbered(firstPly, moves, choose) {
+function numbered(firstPly, moves, tabStop, choose) {
   return moves.flatMap((move, place) => {
     const ply = firstPly + place;
     const number = Math.floor(ply / 2) + 1;
     const prefix = ply % 2 === 0 ? `${number}. ` : place ? "" : `${number}… `;
-    return [link(prefix + move.san, () => choose(place + 1)), " "];
+    return [link(prefix + move.san, () => choose(place + 1), move === tabStop), " "];
   });
 }
 
@@ -31,7 +31,7 @@ export function drawResult(state, found, { play, rewind }) {
   const firstPly = turnIn(startOf(state)) === "w" ? 0 : 1;
 
   const hasNewMoves = setChildren("#played", [played], () => {
-    const steps = played.length ? [link("Start", () => rewind(0)), " ", ...numbered(firstPly, played, rewind)] : [note("nothing yet")];
+    const steps = played.length ? [link("Start", () => rewind(0)), " ", ...numbered(firstPly, played, played.at(-1), rewind)] : [note("nothing yet")];
     return [element("b", {}, "Played: "), ...steps];
   });
   if (hasNewMoves) $("#played").scrollLeft = $("#played").scrollWidth;
@@ -40,7 +40,7 @@ export function drawResult(state, found, { play, rewind }) {
   setChildren("#line", [analysis, played, state.mode], () => {
     const label = element("b", {}, state.mode === "puzzle" ? "Solution: " : "Main line: ");
     if (!line.length) return analysis?.moves.length ? [label, note("none, since no forced win is known for either side")] : [];
-    const steps = numbered(firstPly + played.length, line, (count) => play(line.slice(0, count)));
+    const steps = numbered(firstPly + played.length, line, line[0], (count) => play(line.slice(0, count)));
     const ending = analysis.ends_with_no_legal_move ? `(${colourName(turnIn(line.at(-1).fen))} has no legal move)` : "";
     return [label, ...steps, ending];
   });

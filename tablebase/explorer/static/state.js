@@ -2,14 +2,18 @@
 
 import { readFen } from "./fen.js";
 
+const MOST_EDITS = 50; // every history entry holds this list
+
 const INITIAL_STATE = {
   fen: "1q2/4/1p1N/Q3 w",
   // The moves that led here. Each has `uci`, `san`, the FEN that it was played `from`, its `dtq`,
-  // and the `best` distance that any move had there.
+  // the `best` distance that any move had there, and `hadHelp` if a puzzle's solution had been seen.
   played: [],
+  beforeEdits: [], // the `fen`, `played` and `game` that each edit replaced, so that it can be undone
   mode: "play", // or "puzzle", or "set-up"
   defence: false, // whether the computer plays the other side
   side: null, // the user's side against the defence; null means the side that moved first
+  isPaused: false, // the defence waits, because the browser's Back or Forward led to its turn
   flipped: false,
   pasted: "", // the key of a pasted game file: see pasted.js
   game: null, // { number, m }, if the moves start from a game
@@ -23,7 +27,7 @@ export const endsInCapture = ({ played }) => played.at(-1)?.san.endsWith("#");
 export const hidesAnswer = ({ mode, puzzle }) => mode === "puzzle" && !puzzle.showsSolution;
 export const hasOpponent = ({ mode, defence }) => mode === "puzzle" || (mode === "play" && defence);
 export const userSide = (state) => (state.mode === "puzzle" ? state.puzzle.solver : (state.side ?? turnIn(startOf(state))));
-export const isOpponentsTurn = (state) => hasOpponent(state) && turnIn(state.fen) !== userSide(state);
+export const isOpponentsTurn = (state) => hasOpponent(state) && !state.isPaused && turnIn(state.fen) !== userSide(state);
 
 // The part of the state that belongs to the user, and not to a position. Back and Forward keep it.
 export const settingsOf = ({ defence, side, flipped, solutionsSeen }) => ({ defence, side, flipped, solutionsSeen });
@@ -55,7 +59,16 @@ export function toParameters(state) {
 
 // Each function below returns changes to the state.
 
-export const startingAt = (fen) => ({ fen, played: [], game: null });
+export const startingAt = (fen) => ({ fen, played: [], game: null, beforeEdits: [] });
+
+const undoingEdit = ({ beforeEdits }) => ({ ...beforeEdits.at(-1), beforeEdits: beforeEdits.slice(0, -1) });
+
+// An edit that reverses the last one brings back the moves that were played before it.
+export function editing(state, edited) {
+  const { fen, played, game, beforeEdits } = state;
+  if (!played.length && edited === beforeEdits.at(-1)?.fen) return undoingEdit(state);
+  return { ...startingAt(edited), beforeEdits: [...beforeEdits, { fen, played, game }].slice(-MOST_EDITS) };
+}
 
 export function startingGame(games, number) {
   const { fen, m } = games[number - 1];
@@ -68,9 +81,10 @@ export function startingPuzzle(fen, plies, solver = turnIn(fen)) {
 
 // `best` is the distance before the first move. Moves of the main line come without a distance of
 // their own: each is a best move, and leaves the other side one ply less.
-export function playing({ fen, played }, moves, best) {
+export function playing({ fen, played, solutionsSeen }, moves, best) {
+  const hadHelp = solutionsSeen.includes(startOf({ fen, played }));
   for (const { uci, san, dtq = best, fen: next } of moves) {
-    played = [...played, { from: fen, uci, san, dtq, best }];
+    played = [...played, { from: fen, uci, san, dtq, best, hadHelp }];
     fen = next;
     best = Math.sign(best) - best;
   }
@@ -80,8 +94,11 @@ export function playing({ fen, played }, moves, best) {
 // Keeps the first `count` moves.
 export const rewinding = ({ fen, played }, count) => ({ fen: played[count]?.from ?? fen, played: played.slice(0, count) });
 
-// Takes back one move or, against an opponent, goes back to the user's last turn. Null if there is none.
+// Takes back a move or an edit. Against an opponent, it goes back to the user's last turn. Returns null
+// if there is nothing to take back.
 export function steppingBack(state) {
   const count = state.played.findLastIndex(({ from }) => !hasOpponent(state) || turnIn(from) === userSide(state));
-  return count < 0 ? null : rewinding(state, count);
+  if (count >= 0) return rewinding(state, count);
+  const lastEdit = state.beforeEdits.at(-1);
+  return lastEdit && (state.mode === "set-up" || lastEdit.played.length) ? undoingEdit(state) : null;
 }

@@ -11,12 +11,12 @@ const isAmong = (tables, material) => tables.some((table) => [table.material, sw
 function origin({ source, material, busy, damaged_tables }) {
   if (source === "table") return `From the table of ${material}.`;
   if (busy) return "From a short search, as the server is busy with others.";
-  return isAmong(damaged_tables, material) ? "From a search." : `From a search, since ${material} has no table.`;
+  return `From a search, since ${material} has ${isAmong(damaged_tables, material) ? "a damaged" : "no"} table.`;
 }
 
 function positionStatus(state, { probe, analysis, isOver }) {
   if (probe.refused) return { headline: "This is not a legal position", detail: probe.error.replace(/^FEN '[^']*': /, ""), kind: "error" };
-  if (probe.error) return { headline: "No answer", detail: probe.error, kind: "error" };
+  if (probe.error) return { headline: "No answer", kind: "error" };
   const puzzle = state.mode === "puzzle" && puzzleStatus(state, analysis);
   if (puzzle) return puzzle;
   if (isOver) {
@@ -44,23 +44,21 @@ function gameLabel({ game, played }, { games, answer }) {
   return `${name} (${result}m = ${game.m}), after ${plies(played.length)}`;
 }
 
-function damageNote(damaged) {
-  const names = damaged.map(({ material }) => material).join(", ");
-  return damaged.length > 1 ? `The tables ${names} are damaged.` : names && `The table ${names} is damaged.`;
+function hint({ isPaused, played, beforeEdits }) {
+  if (isPaused) return "The defence waits here. Play its move to go on.";
+  return !played.length && beforeEdits.at(-1)?.played.length && "Back undoes this change, and brings back the moves played.";
 }
 
 export function drawStatus(state, facts) {
-  const { probe, analysis, listing, problem, damaged, waitingFor } = facts;
+  const { probe, analysis, listing, problem, canRetry, waitingFor } = facts;
   let status = positionStatus(state, facts);
   if (state.game && !state.played.length && listing.answer !== undefined && !probe.error) {
     status = gameStatus(state.game, listing.answer, analysis, status);
   }
-  const otherProblem = problem !== probe.error && problem;
   setText("#game", gameLabel(state, listing));
   setText("#verdict", status.headline);
   $("#verdict").className = status.kind ?? "";
-  setText("#source", !otherProblem && (waitingFor ?? status.detail));
-  setText("#problem", otherProblem || damageNote(damaged));
-  setText("#damage", damaged.map(({ error }) => error).join(" "));
-  $("#retry").hidden = !(problem || (probe.error && !probe.refused) || analysis?.busy || damaged.length);
+  setText("#source", !problem && (waitingFor || (!probe.error && hint(state)) || status.detail));
+  setText("#problem", problem);
+  $("#retry").hidden = !canRetry;
 }

@@ -1,9 +1,9 @@
 // The list of built tables.
 
 import { swappedFen, swappedMaterial } from "./fen.js";
-import { drawEmptyFolder, watchFolder } from "./folder.js";
+import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
 import { addressOf, loadState, saveState } from "./history.js";
-import { $, element, percent, plies, setChildren, setText, withCommas } from "./page.js";
+import { $, element, percent, plies, setChildren, setText, withCode, withCommas } from "./page.js";
 import { Replies } from "./replies.js";
 
 const SIDES = { w: "white_to_move", b: "black_to_move" };
@@ -32,7 +32,7 @@ const COLUMNS = {
   Losses: share("losses"),
   "Longest win": {
     value: (row) => row.longest_win.dtq,
-    cell: (row) => element("a", { href: addressOf("/", { fen: row.longest_win.fen.replace(" ", "_") }) }, plies(row.longest_win.dtq)),
+    cell: (row) => element("a", { href: addressOf("./", { fen: row.longest_win.fen.replace(" ", "_") }) }, plies(row.longest_win.dtq)),
   },
 };
 
@@ -82,7 +82,7 @@ function matching(tables, wanted) {
 function tableRows(tables) {
   const { value } = COLUMNS[state.sort];
   const unreadable = tables.filter(({ error }) => error).map(({ material, error }) => {
-    const cause = element("td", { colspan: Object.keys(COLUMNS).length }, error.replaceAll("`", ""));
+    const cause = element("td", { colspan: Object.keys(COLUMNS).length }, ...withCode(error));
     return element("tr", { class: "error" }, element("td", {}, material), cause);
   });
   const sound = tables
@@ -104,13 +104,23 @@ function summary(shown, tables) {
 
 const get = (route, parameters) => replies.get(route, parameters, { mayChange: () => true });
 
-function draw() {
-  const folder = get("folder");
+// For a whole name, the server says how to build its table, or why there can be none.
+function whyNoneMatch(material) {
+  if (/^Q[RBNP]*vQ[RBNP]*$/.test(material)) return get("distribution", { material }).error;
+  return "A name gives White's pieces, then v, then Black's. Each side starts with its queen, as in QRvQN. The other letters are R, B, N and P.";
+}
+
+function gather() {
+  const folder = getFolder(replies);
   const listing = get("tables", { keep_going: 1 });
   const tables = listing.value?.tables;
-  const error = listing.error ?? folder.error;
-  const shown = matching(tables ?? [], standardSpelling(state.filter));
+  const wanted = standardSpelling(state.filter);
+  const shown = matching(tables ?? [], wanted);
+  return { folder, tables, shown, error: listing.error ?? folder.error, advice: tables && wanted && !shown.length && whyNoneMatch(wanted) };
+}
 
+function draw() {
+  const { folder, tables, shown, error, advice } = replies.keepOnlyUsedBy(gather);
   if ($("#filter").value !== state.filter) $("#filter").value = state.filter;
   $("#side").value = state.turn;
   for (const header of document.querySelectorAll("th")) {
@@ -119,6 +129,7 @@ function draw() {
   const isFirstList = !$("tbody tr");
   setChildren("tbody", [tables, state], () => tableRows(shown));
   setText("#count", error ?? (tables ? summary(shown, tables) : "Loading…"));
+  setText("#no-match", advice);
   drawEmptyFolder(folder.value);
   $("#count").className = error ? "error" : "muted";
   $("#retry").hidden = !error;
@@ -144,4 +155,4 @@ addEventListener("click", ({ target }) => target.closest("a") && keepPlace());
 addEventListener("beforeunload", keepPlace);
 rememberState({});
 draw();
-watchFolder(() => get("folder").value, () => replies.refresh());
+watchFolder(replies, () => replies.refresh());

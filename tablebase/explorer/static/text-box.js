@@ -1,47 +1,48 @@
-// The text box, which takes a FEN or a game file.
+// The text box, which takes a FEN, an address of this page or a game file.
 
-import { $, setText } from "./page.js";
-import { pastedText } from "./pasted.js";
+import { $, setWarning } from "./page.js";
+import { pastedFile, saveInTab } from "./pasted.js";
 
 const MOST_ROWS = 5;
 const box = $("#text");
+let holdsPosition; // whether the page's own text, the box's default value, is a FEN
 
 const hasFocus = () => document.activeElement === box;
 const fitRows = () => (box.rows = box.value.split("\n", MOST_ROWS).length);
+const draft = () => (box.value === box.defaultValue ? "" : box.value.trim() && box.value);
 
-// Discards what has been typed. The text stays selected, so the next paste replaces it.
-export function resetText() {
-  box.value = box.defaultValue;
-  fitRows();
-  if (hasFocus()) box.select();
+// The position's FEN is selected, so that a paste replaces it. The user's own text never is.
+const canSelect = () => holdsPosition && !draft();
+
+// The box shows the pasted games, or else the position. A draft stays until it is loaded or deleted.
+export function drawText({ pasted, fen }, error) {
+  const text = pastedFile(pasted)?.text ?? fen;
+  holdsPosition = text === fen;
+  if (text !== box.defaultValue) {
+    const shown = draft() || text;
+    box.defaultValue = text;
+    if (box.value !== shown) box.value = shown;
+    fitRows();
+    if (hasFocus() && canSelect()) box.select();
+  }
+  setWarning("#paste-error", error);
 }
 
-// The box shows the pasted games, or else the position. Text that is being typed is left alone.
-export function drawText({ pasted, fen }, error) {
-  const text = pastedText(pasted) || fen;
-  if (text !== box.defaultValue) {
-    const isTyping = hasFocus() && box.value !== box.defaultValue;
-    box.defaultValue = text;
-    if (!isTyping) resetText();
-  }
-  const isNewError = error && $("#paste-error").hidden;
-  setText("#paste-error", error);
-  if (isNewError) $("#paste-error").scrollIntoView({ block: "nearest" });
+// Call this once a text has been read, so that it no longer counts as a draft.
+export function acceptText(text) {
+  box.defaultValue = text;
 }
 
 export function watchText(load) {
-  // Entering the box selects its text. Coming back from another window does not count as entering.
-  let isEntered = false;
-  box.onfocus = () => {
-    if (!isEntered) box.select();
-    isEntered = true;
-  };
-  box.onblur = () => (isEntered = hasFocus());
+  box.value = JSON.parse(sessionStorage.draft ?? '""');
+  addEventListener("pagehide", () => saveInTab("draft", draft()));
+  box.onfocus = () => canSelect() && box.select();
   box.onmousedown = (event) => {
-    if (hasFocus()) return;
+    if (hasFocus() || !canSelect()) return;
     event.preventDefault(); // otherwise WebKit would replace the selection with a caret
     box.focus();
   };
+  box.onblur = () => hasFocus() || (box.value ||= box.defaultValue);
   box.oninput = fitRows;
   box.onkeydown = (event) => {
     // A game takes several lines, so Enter alone loads only what looks like a whole FEN.
