@@ -328,6 +328,7 @@ def test_games_and_their_answers_follow_the_history_and_stay(visit):
     shows_game_three()
     page.get_by_role("link", name="What is a ply?").click()
     says(page, "main", "A ply is one move by one side")
+    expect(page.locator("h2")).to_contain_text(["The board", "Puzzles", "Tables"])
     page.route("**/api/answers*", lambda route: route.abort())  # The answers have been kept.
     page.get_by_role("link", name="Board", exact=True).click()
     shows_game_three()
@@ -341,6 +342,8 @@ def test_thousand_games_are_listed_and_any_is_reached_by_its_number(visit):
     rows = page.locator("#games button").all_text_contents()
     assert [row.split()[-1] for row in rows] == expected
     expect(page.locator("#game-number")).to_be_in_viewport(ratio=0.99)
+    count, games = (page.locator(part).bounding_box() for part in ("#games-count", "#games"))
+    assert count["width"] == games["width"]  # Beside the buttons, it would spill out of its row.
     for number in (500, 1000):
         page.tap("#game-number")
         page.keyboard.type(str(number))
@@ -501,6 +504,29 @@ def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
     shows(page, "not a legal position")
     in_view("#source", "#palette")
     assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
+
+
+def test_swipe_from_the_palette_or_the_games_scrolls_the_page_and_changes_nothing(visit):
+    def swipe_up(part):
+        box, before = page.locator(part).bounding_box(), panel.evaluate("node => node.scrollTop")
+        x, y = box["x"] + 20, box["y"] + 20
+        for kind, rise in [("Start", 0), ("Move", 30), ("Move", 100), ("Move", 200)]:
+            point = {"x": x, "y": y - rise}
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [point]})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        expect(panel).not_to_have_js_property("scrollTop", before)
+
+    page = visit(f"?fen={WIN_IN_THREE}&mode=set-up", **PHONE)
+    panel, touch = page.locator("#panel"), page.context.new_cdp_session(page)
+    says(page, "#line", "Rd2")
+    address = page.url
+    swipe_up("#palette")
+    assert page.url == address
+    paste(page, "9\n" + 9 * "2 1 3 QA3 RC2 QB1\n")
+    says(page, "#games-count", "9 YES")
+    says(page, "#line", "Rd2")
+    swipe_up("#games")
+    says(page, "#game", "Game 1 of 9")
 
 
 def test_theme_follows_the_system_until_it_is_switched(visit):

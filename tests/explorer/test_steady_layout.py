@@ -6,6 +6,7 @@ from browsing import (
     SAMPLE_GAMES,
     WIN_IN_THIRTEEN,
     game_row,
+    move,
     moves_played,
     paste,
     says,
@@ -81,6 +82,23 @@ def test_double_tap_on_a_promotion_square_chooses_no_piece(visit, device):
         expect(page.locator("#promotion")).to_be_visible()
         moves_played(page, 0)
         page.keyboard.press("Escape")
+
+
+@on_both_devices
+def test_main_line_shows_whole_rows_and_the_promotion_dialog_covers_no_square(visit, device):
+    page = visit("?fen=1q2/4/1p1N/3Q_b", **device)
+    says(page, "#line", "20.")
+    line = page.locator("#line").bounding_box()
+    edge = line["y"] + line["height"]
+    boxes = page.eval_on_selector_all(
+        "#line button", "links => links.map((link) => link.getBoundingClientRect().toJSON())"
+    )
+    assert boxes[-1]["bottom"] > edge
+    assert [box for box in boxes if box["top"] + 1 < edge < box["bottom"] - 1] == []
+    move(page, "b2b1")
+    expect(page.locator("#promotion")).to_be_visible()
+    board, dialog = (page.locator(part).bounding_box() for part in ("#board", "#promotion"))
+    assert dialog["x"] >= board["x"] + board["width"] or dialog["y"] >= board["y"] + board["height"]
 
 
 def test_double_tap_on_a_listed_move_plays_one_move(visit):

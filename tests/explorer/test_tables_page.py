@@ -81,6 +81,7 @@ def test_damaged_table_is_marked_until_the_command_shown_repairs_it(visit, copy_
         page = visit("tables", address, **CLIPBOARD)
         expect(names(page)).to_have_text(["QRvQ", "QvQ", "QNvQ", "QRvQN"])
         says(page, "tr.error", "QRvQ.h5 is damaged")
+        expect(page.locator("code").get_by_text("--repair")).to_have_css("white-space", "nowrap")
         page.get_by_role("button", name="Copy").click()
         command = page.evaluate("navigator.clipboard.readText()")
         assert f"`{command}`" == build_command(folder, "--repair")

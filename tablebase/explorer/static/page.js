@@ -26,15 +26,15 @@ export function setChildren(selector, sources, makeChildren) {
   return true;
 }
 
-// A command to run comes with a button that copies it. Unlike navigator.clipboard, execCommand also
-// works on a page from another machine.
+// A command that can be run as it stands comes with a button that copies it. Unlike
+// navigator.clipboard, execCommand also works on a page from another machine.
 function code(text) {
-  const node = element("code", {}, text);
+  const node = element("code", {}, ...text.split(/(--\w+)/).map((part, place) => (place % 2 ? element("span", {}, part) : part)));
   const onclick = ({ target }) => {
     getSelection().selectAllChildren(node);
     if (document.execCommand("copy")) target.textContent = "Copied";
   };
-  return text.startsWith("tb build") ? [node, element("button", { class: "copy", onclick }, "Copy")] : node;
+  return /^tb (build|verify)/.test(text) ? [node, element("button", { class: "copy", onclick }, "Copy")] : node;
 }
 
 // Turns the parts of a text that are in backquotes into code. A last full stop would follow the button.
