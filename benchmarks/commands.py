@@ -8,20 +8,10 @@ from pathlib import Path
 from timing import GAMES, TB, compare, run
 
 
-def write_million_games(path: Path) -> None:
-    _, _, games = (GAMES / "mixed.txt").read_text().partition("\n")
-    with path.open("w") as file:
-        file.write("1000000\n")
-        file.writelines([games] * 1000)
-
-
 def main(scratch: Path) -> None:
-    tables = str(scratch / "tables")
     # As a user runs it, the folder comes from the platform's rules, and that takes time too.
     usual = {"TB_TABLES": "", "XDG_DATA_HOME": str(scratch), "HOME": str(scratch)}
-    run(TB, "build", TB_TABLES=tables)
     run(TB, "build", **usual)
-    write_million_games(million := scratch / "million.txt")
 
     def tb(*arguments: object) -> partial:
         return partial(run, TB, *arguments, **usual)
@@ -40,13 +30,6 @@ def main(scratch: Path) -> None:
             "tb verify --quick": tb("verify", "--quick"),
         },
         3,
-    )
-    compare(
-        {
-            "tb query, a million games": tb("query", million),
-            "the same without tables": tb("query", million, "--tables", scratch / "none"),
-        },
-        1,
     )
     compare(
         {

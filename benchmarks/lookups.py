@@ -55,19 +55,6 @@ def time_first_probes(folder: Path) -> None:
     print(f"{large / small:.2f}×\n", flush=True)
 
 
-def time_csv(folder: Path, scratch: Path) -> None:
-    positions = random_positions(tables_up_to(7), 100_000, random.Random(1))
-    write_games(games := scratch / "many.txt", [(position, 6) for position in positions])
-    (fens := scratch / "fens.txt").write_text("".join(f"{each.fen()}\n" for each in positions))
-    options = "--format", "csv", "--tables", folder
-    probe = "sh", "-c", '"$@" < "$0"', fens, TB, "probe", "-"
-    contenders = {
-        "tb query, 100,000 games": partial(run, TB, "query", games, *options),
-        "tb probe, 100,000 FENs": partial(run, *probe, *options),
-    }
-    compare(contenders, 3)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="has the tables of seven pieces and of part I")
@@ -76,4 +63,3 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         time_queries(options.folder, Path(scratch), options.rounds)
         time_first_probes(options.folder)
-        time_csv(options.folder, Path(scratch))
