@@ -18,6 +18,7 @@ from tablebase.reading.fen_file import parse_positions
 from tablebase.reading.game_file import holds_fen, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.store.tables import Tables
+from tablebase.system.streams import write_lines
 from tablebase.util.wording import counted
 
 from .shared import (
@@ -124,7 +125,7 @@ def _print(
     if style == "csv":
         results = first_moves(positions, oracle, progress=True)
         print("fen,dtq,move,source")
-        sys.stdout.writelines(
+        write_lines(
             f"{position.fen()},{'' if dtq is None else dtq},{move or ''},{source}\n"
             for position, (_, dtq, move, source) in zip(positions, results, strict=True)
         )

@@ -25,6 +25,7 @@ from tablebase.query import (
 )
 from tablebase.reading.game_file import Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
+from tablebase.system.streams import write_lines
 from tablebase.util.wording import counted, quoted
 
 from .shared import format_option, jobs_option, problem_option, seconds_option, tables_option
@@ -111,9 +112,11 @@ def command(
     fens = [(format_fen(games.board(row), WHITE) for row in range(len(games)))] if fen else []
     if style == "text":
         words = _sentences(games, answers, oracle) if explain else map(_word, answers)
-        sys.stdout.writelines(map(("{}  {}\n" if fen else "{}\n").format, words, *fens))
+        lines = map(("{}  {}\n" if fen else "{}\n").format, words, *fens)
+        # An explanation may need a search, so each is shown as soon as it is ready.
+        (sys.stdout.writelines if explain else write_lines)(lines)
     else:
-        sys.stdout.writelines((_csv_lines if style == "csv" else _json_lines)(answers, fens))
+        write_lines((_csv_lines if style == "csv" else _json_lines)(answers, fens))
     if keep_going and (unknown := [n for n, a in enumerate(answers) if _word(a) == "UNKNOWN"]):
         sys.stdout.flush()
         advice = search_advice(folder, map(games.material, unknown), seconds)

@@ -74,8 +74,10 @@ def tables_for(games: Games, folder: Path, explain: bool) -> Tables:
     """
     tables = Tables(folder, _LOOKUP_CACHE_BYTES)
     searched = (group.rows for group in games.groups if not tables.has(group.material))
-    is_deep = (max(map(games.limits.__getitem__, rows)) > SHORT_PLIES for rows in searched)
-    if tables.largest_table_pieces and (explain or any(is_deep)):
+    is_deep = max(games.limits, default=0) > SHORT_PLIES and any(
+        max(map(games.limits.__getitem__, rows)) > SHORT_PLIES for rows in searched
+    )
+    if tables.largest_table_pieces and (explain or is_deep):
         tables.cache_bytes = search_cache_bytes()
     return tables
 

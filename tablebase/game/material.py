@@ -11,9 +11,10 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..util.arguments import as_text
 from ..util.wording import plain, quoted
-from .board import BLACK, COLOUR_NAMES, PIECE_BY_SYMBOL, WHITE, colour_of, symbol_of
+from .board import BLACK, COLOUR_NAMES, PIECE_BY_SYMBOL, WHITE
 
 ORDER = "QRBNP"
+_SYMBOLS = {piece: symbol for symbol, piece in PIECE_BY_SYMBOL.items()}
 MAX_PIECES = 14
 QUICK_PIECES = 6  # tables up to this size take seconds, so they are the default
 NO_KINGS = "this game has no kings: it is won by capturing the queen"
@@ -36,7 +37,9 @@ def _pawns_needed(army: str) -> int:
     return army.count("P") + extra_rooks + extra_minors
 
 
-def _check_army(army: str, colour: bool) -> None:
+@cache
+def _checked_army(letters: str, colour: bool) -> str:
+    army = in_order(letters)
     name, queens = COLOUR_NAMES[colour], army.count("Q")
     if queens == 0:
         raise InputError(f"{name} has no queen")
@@ -47,6 +50,7 @@ def _check_army(army: str, colour: bool) -> None:
             f"{name}'s material {quoted(army)} is unreachable: a side starts with at most two "
             "pawns, two rooks and two minor pieces, and each piece beyond those costs a pawn"
         )
+    return army
 
 
 class Material(NamedTuple):
@@ -60,10 +64,7 @@ class Material(NamedTuple):
 
     @classmethod
     def checked(cls, white: Iterable[str], black: Iterable[str]) -> "Material":
-        material = cls(in_order(white), in_order(black))
-        _check_army(material.white, WHITE)
-        _check_army(material.black, BLACK)
-        return material
+        return cls(_checked_army("".join(white), WHITE), _checked_army("".join(black), BLACK))
 
     @property
     def pieces(self) -> int:
@@ -118,9 +119,9 @@ def material_of_board(board: bytes | bytearray) -> Material:
 
 @cache
 def _material_of_pieces(pieces: bytes) -> Material:
-    white = [symbol_of(piece) for piece in pieces if piece and colour_of(piece)]
-    black = [symbol_of(piece).upper() for piece in pieces if not colour_of(piece)]
-    return Material.checked(white, black)
+    symbols = "".join(map(_SYMBOLS.__getitem__, pieces.lstrip(b"\0")))  # White's come first.
+    white = symbols.rstrip(ORDER.lower())
+    return Material.checked(white, symbols[len(white) :].upper())
 
 
 def reachable_armies() -> Iterator[str]:

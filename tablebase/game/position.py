@@ -41,6 +41,9 @@ _WRITTEN_MOVE = (
     r"=?(?P<promotion>[QRBNqrbn])?[+!?]*"
 )
 
+_NO_BOARD = "a board is 16 whole numbers from -5 to 5"
+_SQUARE_CONTENTS = bytes(map(piece_of_code, range(-QUEEN, QUEEN + 1)))
+
 
 class Move(NamedTuple):
     """Squares count from A1 = 0 to D4 = 15; `promotion` is ROOK, BISHOP, KNIGHT or None."""
@@ -117,7 +120,7 @@ class Position:
         try:
             board, turn, moves = parse_fen(fen)
             queen = bytes([make_piece(QUEEN, turn)])
-            _check(board if queen in board else board + queen)
+            check_board(board if queen in board else board + queen)
         except InputError as error:
             raise InputError(f"FEN {quoted(fen)}: {error}") from None
         position = cls(board, turn)
@@ -136,9 +139,9 @@ class Position:
         except (TypeError, ValueError):
             codes = []
         if len(codes) != 16:
-            raise InputError("a board is 16 whole numbers from -5 to 5")
+            raise InputError(_NO_BOARD)
         board = bytes(map(piece_of_code, codes))
-        _check(board)
+        check_board(board)
         return cls(board, as_side(turn))
 
     def fen(self) -> str:
@@ -261,7 +264,10 @@ class Position:
         return f"Position.from_fen({self.fen()!r})"
 
 
-def _check(board: bytes) -> None:
+def check_board(board: bytes) -> None:
+    """Raise `InputError` unless these bytes are a board that a game can reach."""
+    if board.strip(_SQUARE_CONTENTS):
+        raise InputError(_NO_BOARD)
     if make_piece(PAWN, BLACK) in board[:4] or make_piece(PAWN, WHITE) in board[12:16]:
         raise InputError(next(filter(None, map(misplaced_pawn, board, range(16)))))
     material_of_board(board)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..game.material import Material, material_of_board
-from ..game.position import Position, board_of, material_of_position
+from ..game.position import Position, board_of, check_board
 from ._search import rows_by_material
 
 
@@ -48,7 +48,7 @@ class PackedBoards:
     def _checked_group(self, rows: memoryview) -> Group:
         """If a group's first board is a position, then so are all the others."""
         try:
-            position = Position.from_array(self.position(rows[0]).array())
+            check_board(self.board(rows[0]))
         except InputError as error:
             raise InputError(f"board {rows[0]}: {error}") from None
-        return Group(material_of_position(position), bool(self.turns[rows[0]]), rows)
+        return Group(self.material(rows[0]), bool(self.turns[rows[0]]), rows)

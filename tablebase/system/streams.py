@@ -7,6 +7,9 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
+
+_LINES_AT_ONCE = 4096
 
 
 def prepare_streams() -> None:
@@ -22,6 +25,12 @@ def prepare_streams() -> None:
                 stream.reconfigure(encoding="utf-8", newline="\n")
             if stream.errors == "strict":
                 stream.reconfigure(errors="backslashreplace")
+
+
+def write_lines(lines: Iterator[str]) -> None:
+    """Write many lines at once. Under PYTHONUNBUFFERED, each write is a system call."""
+    while text := "".join(islice(lines, _LINES_AT_ONCE)):
+        sys.stdout.write(text)
 
 
 def is_closed_pipe(error: OSError) -> bool:

@@ -5,7 +5,7 @@ here. This is compiled because it reads most of a large file.
 """
 
 import cython
-from cython import address, cast, cfunc, declare, exceptval, inline, pointer
+from cython import address, cast, cfunc, declare, exceptval, inline, pointer, sizeof
 from cython.cimports.libc.stdint import int8_t, int64_t
 from cython.cimports.libc.string import memset
 
@@ -135,7 +135,8 @@ def read_plain_games(
     count: cython.Py_ssize_t = 0
     offset: cython.Py_ssize_t = start
     end: cython.Py_ssize_t = start
-    while count < most and count < len(limits):
+    capacity: cython.Py_ssize_t = sizeof(limits) // sizeof(int64_t)  # `len` would make a list.
+    while count < min(most, capacity):
         limits[count] = _read_game(text, address(offset), address(boards[16 * count]))
         if limits[count] == NOT_PLAIN:
             break
