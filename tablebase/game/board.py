@@ -45,7 +45,7 @@ def colour_of(piece: int) -> bool:
 
 
 def kind_of(piece: int) -> int:
-    return abs(code_of_piece(piece))
+    return piece if piece < 128 else 256 - piece
 
 
 def symbol_of(piece: int) -> str:

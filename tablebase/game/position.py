@@ -77,6 +77,12 @@ def _rays(piece: int, origin: int) -> tuple[tuple[int, ...], ...]:
     )
 
 
+@cache
+def _moves(piece: int, origin: int, target: int) -> tuple[Move, ...]:
+    promotes = kind_of(piece) == PAWN and target // 4 == PROMOTION_RANK[colour_of(piece)]
+    return tuple(Move(origin, target, kind) for kind in (PROMOTIONS if promotes else (None,)))
+
+
 def _destinations(board: bytes, origin: int) -> Iterator[int]:
     piece = board[origin]
     is_pawn = kind_of(piece) == PAWN
@@ -175,9 +181,7 @@ class Position:
         for origin, piece in enumerate(self._board):
             if piece and colour_of(piece) == self.turn:
                 for target in _destinations(self._board, origin):
-                    promotes = kind_of(piece) == PAWN and target // 4 == PROMOTION_RANK[self.turn]
-                    kinds = PROMOTIONS if promotes else (None,)
-                    moves += [Move(origin, target, kind) for kind in kinds]
+                    moves += _moves(piece, origin, target)
         return moves
 
     def play(self, move: Move | str) -> "Position":
@@ -194,7 +198,7 @@ class Position:
         if kind_of(piece) == PAWN:
             mover = SQUARE_NAMES[move.from_square][0] if taken else ""
         else:
-            mover = symbol_of(piece).upper() + self._disambiguation(move, legal)
+            mover = KIND_LETTERS[kind_of(piece)] + self._disambiguation(move, legal)
         promotion = f"={KIND_LETTERS[move.promotion]}" if move.promotion else ""
         ending = "#" if kind_of(taken) == QUEEN else ""
         return f"{mover}{'x' if taken else ''}{SQUARE_NAMES[move.to_square]}{promotion}{ending}"
