@@ -1,5 +1,6 @@
-"""Make plane.svg and explorer.png."""
+"""Make plane.svg, the diagrams of results.md, and explorer.png."""
 
+import csv
 import re
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ SHADES = {
     "lost": "#b23f33",
 }
 CELL, LEFT, TOP = 20, 370, 56
+DRAWN_START = "nbqr/1rpp/PPR1/RQBN w"
 
 
 def label(x: float, y: float, text: object, style: str = 'text-anchor="middle"') -> str:
@@ -29,6 +31,14 @@ def label(x: float, y: float, text: object, style: str = 'text-anchor="middle"')
 
 def cell(x: int, y: int, shade: str) -> str:
     return f'<rect x="{x}" y="{y}" width="{CELL}" height="{CELL}" fill="{shade}" stroke="#bbb"/>'
+
+
+def write_svg(name: str, width: int, height: int, parts: list[str]) -> None:
+    (DOCS / name).write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'font-family="sans-serif" font-size="11"><rect width="{width}" height="{height}" '
+        f'fill="#fff"/>{"".join(parts)}</svg>\n'
+    )
 
 
 def plane_cell(tables: Tablebase, board: bytes, white: int, black: int) -> str:
@@ -58,10 +68,38 @@ def draw_plane(tables: Tablebase) -> None:
     parts.append(label(154, TOP + 6, "A placement of QPvQN", heading))
     parts.append(label(LEFT + 160, TOP - 28, "Black queen", heading))
     parts.append(label(-TOP - 160, LEFT - 34, "White queen", f'{heading} transform="rotate(-90)"'))
-    (DOCS / "plane.svg").write_text(
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 890 395" font-family="sans-serif" '
-        f'font-size="11"><rect width="890" height="395" fill="#fff"/>{"".join(parts)}</svg>\n'
+    write_svg("plane.svg", 890, 395, parts)
+
+
+def draw_boards(name: str, captions: dict[str, str]) -> None:
+    """Draw a row of positions, which are given as the FENs that the captions belong to."""
+    parts = []
+    for column, (fen, caption) in enumerate(captions.items()):
+        board = Position.from_fen(fen).svg()
+        text = label(138, 302, caption, 'text-anchor="middle" font-size="17"')
+        parts.append(f'<g transform="translate({8 + 292 * column} 8)">{board}{text}</g>')
+    write_svg(name, 292 * len(captions), 324, parts)
+
+
+def published(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((DOCS.parent / "data" / name).read_text().splitlines()))
+
+
+def draw_results() -> None:
+    records = published("records.csv")
+    exact = [row for row in records if row["exact"] == "true"][-1]
+    longest = max(records, key=lambda row: int(row["plies"]))
+    shown = exact, longest, records[-1]
+    draw_boards(
+        "records.svg", {r["fen"]: f"{r['pieces']} pieces: {r['plies']} plies" for r in shown}
     )
+    largest = published("zugzwangs.csv")[-1]
+    captions = {
+        largest["full_point_fen"]: "Whoever moves loses",
+        largest["half_point_fen"]: "White loses, Black only draws",
+        DRAWN_START: "A drawn start",
+    }
+    draw_boards("zugzwangs-and-start.svg", captions)
 
 
 def screenshot_explorer() -> None:
@@ -82,4 +120,5 @@ def screenshot_explorer() -> None:
 
 if __name__ == "__main__":
     draw_plane(Tablebase())
+    draw_results()
     screenshot_explorer()
