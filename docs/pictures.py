@@ -87,9 +87,8 @@ def published(name: str) -> list[dict[str, str]]:
 
 def draw_results() -> None:
     records = published("records.csv")
-    exact = [row for row in records if row["exact"] == "true"][-1]
-    longest = max(records, key=lambda row: int(row["plies"]))
-    shown = exact, longest, records[-1]
+    exact, known = ([row for row in records if row["exact"] == word] for word in ("true", "false"))
+    shown = exact[-1], known[0], max(known[1:], key=lambda row: int(row["plies"]))
     draw_boards(
         "records.svg", {r["fen"]: f"{r['pieces']} pieces: {r['plies']} plies" for r in shown}
     )
