@@ -7,6 +7,7 @@ White and negative for Black. A *piece* is the same byte read without a sign, as
 gives it. Both are 0 for an empty square.
 """
 
+from functools import cache
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def kind_of(piece: int) -> int:
     return piece if piece < 128 else 256 - piece
 
 
+@cache
 def symbol_of(piece: int) -> str:
     """Return the piece's letter as FEN writes it: White in capitals."""
     letter = KIND_LETTERS[kind_of(piece)]

@@ -11,10 +11,9 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..util.arguments import as_text
 from ..util.wording import plain, quoted
-from .board import BLACK, COLOUR_NAMES, PIECE_BY_SYMBOL, WHITE
+from .board import BLACK, COLOUR_NAMES, PIECE_BY_SYMBOL, WHITE, symbol_of
 
 ORDER = "QRBNP"
-_SYMBOLS = {piece: symbol for symbol, piece in PIECE_BY_SYMBOL.items()}
 MAX_PIECES = 14
 QUICK_PIECES = 6  # tables up to this size take seconds, so they are the default
 NO_KINGS = "this game has no kings: it is won by capturing the queen"
@@ -119,7 +118,7 @@ def material_of_board(board: bytes | bytearray) -> Material:
 
 @cache
 def _material_of_pieces(pieces: bytes) -> Material:
-    symbols = "".join(map(_SYMBOLS.__getitem__, pieces.lstrip(b"\0")))  # White's come first.
+    symbols = "".join(map(symbol_of, pieces.lstrip(b"\0")))  # White's come first.
     white = symbols.rstrip(ORDER.lower())
     return Material.checked(white, symbols[len(white) :].upper())
 

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from ..game.board import has_legal_pawns
 from ..game.material import Material, unshuffled_board
 from ..search.short import plies_within
+from ..util.ranges import split
 from .counting import nontrivial_positions
 
 Boards = NDArray[np.int8]
+# Ctrl-C cannot interrupt a call of NumPy. Parts use the same random numbers as the whole.
 _ROWS_AT_ONCE = 2**16
 
 
@@ -18,7 +20,7 @@ def draw_nontrivial(materials: Sequence[Material], count: int, rng: np.random.Ge
     """Draw boards, with replacement, from those of the materials that are not won on ply 1."""
     ends = np.cumsum([nontrivial_positions(material) for material in materials], dtype=np.int64)
     unshuffled, boards = _boards_of(materials), np.empty((count, 16), np.int8)
-    for rows in _parts(np.arange(count)):
+    for rows in split(np.arange(count), _ROWS_AT_ONCE):
         drawn = rng.integers(ends[-1], size=len(rows))
         boards[rows] = unshuffled[np.searchsorted(ends, drawn, side="right")]
     return _shuffled(boards, rng, won_on_ply_1=False)
@@ -41,15 +43,10 @@ def _shuffled(boards: Boards, rng: np.random.Generator, *, won_on_ply_1: bool) -
     pending = np.arange(len(boards))
     while len(pending):
         rejected = []
-        for rows in _parts(pending):
+        for rows in split(pending, _ROWS_AT_ONCE):
             boards[rows] = tried = rng.permuted(boards[rows], axis=1)
             accepted = has_legal_pawns(tried)
             accepted[accepted] = plies_within(tried[accepted], 1) == won_on_ply_1
             rejected.append(rows[~accepted])
         pending = np.concatenate(rejected)
     return boards
-
-
-def _parts(rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """Ctrl-C cannot interrupt a call of NumPy. Parts use the same random numbers as the whole."""
-    return np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
