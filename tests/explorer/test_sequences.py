@@ -87,9 +87,9 @@ class User:
 
     def travel(self, _):
         way = self.rng.choice(["Back", "Back", "Forward"])
-        self.page.evaluate(
-            f"navigation.canGo{way} && navigation.{way.lower()}().finished.then(() => 0, () => 0)"
-        )
+        # A step that the browser refuses rejects two promises. Neither is an error of the page.
+        settled = f"Promise.allSettled(Object.values(navigation.{way.lower()}()))"
+        self.page.evaluate(f"navigation.canGo{way} && {settled}.then(() => 0)")
 
     def reload(self, _):
         self.page.reload()
