@@ -8,7 +8,6 @@ from tablebase.reading.text import STDIN, read_text, source_name
 @click.command("marbles", short_help="Count Red's moves in the Marbles puzzle.")
 @click.argument("file", default=STDIN)
 @click.option("--list", "listing", is_flag=True, help="Show the moves under each count.")
-@click.option("--tables", hidden=True, expose_value=False)  # every command accepts this option
 def command(file: str, listing: bool) -> None:
     """Print the number of Red's legal moves for each board in FILE.
 
