@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tablebase.folder import find_folder
 from tablebase.game.choice import Choice
+from tablebase.store.folder import find_folder
 from tablebase.util.wording import counted, format_duration, format_size
 
 from .shared import (

@@ -11,11 +11,11 @@ from tablebase.check.report import ambiguous_games, paragraphs
 from tablebase.check.shrink import shrunk
 from tablebase.check.trial import Failure, Solution
 from tablebase.errors import InputError
-from tablebase.folder import empty_folder_warning
 from tablebase.game.problems import PROBLEM_NAMES
 from tablebase.generate.files import game_files
 from tablebase.generate.games import Game, file_of
 from tablebase.reading.text import read_text, source_name
+from tablebase.store.folder import empty_folder_warning
 from tablebase.system.progress import progress_bar
 from tablebase.system.streams import naming_failures
 from tablebase.util.wording import counted

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tablebase.engine.oracle import Oracle, search_cache_bytes
 from tablebase.errors import TablebaseError
-from tablebase.folder import build_command, built_tables, find_folder
 from tablebase.game.board import WHITE
 from tablebase.game.choice import Choice
 from tablebase.game.material import Material
 from tablebase.game.pgn import format_pgn
 from tablebase.game.position import Move, Position, board_of
 from tablebase.game.problems import broken_constraint
-from tablebase.oracle import Oracle, search_cache_bytes
 from tablebase.reading.game_file import MAX_GAMES, format_games
 from tablebase.store.distribution import distribution_of
+from tablebase.store.folder import build_command, built_tables, find_folder
 from tablebase.store.tables import Tables
 from tablebase.system.progress import progress_bar
 from tablebase.util.wording import counted

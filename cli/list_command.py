@@ -4,7 +4,9 @@ from itertools import groupby
 
 import click
 
-from tablebase.folder import (
+from tablebase.game.material import Material, tables_up_to
+from tablebase.game.problems import PROBLEM_NAMES, problem_tables
+from tablebase.store.folder import (
     broken_link,
     build_command,
     built_tables,
@@ -12,8 +14,6 @@ from tablebase.folder import (
     refuse_broken_links,
     table_path,
 )
-from tablebase.game.material import Material, tables_up_to
-from tablebase.game.problems import PROBLEM_NAMES, problem_tables
 from tablebase.store.reader import survey
 from tablebase.util.wording import counted, format_size
 

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 import click
 
-from tablebase.analysis import Analysis, analyse, first_moves
+from tablebase.engine.analysis import Analysis, analyse, first_moves
+from tablebase.engine.oracle import Oracle, Unknown, search_cache_bytes
+from tablebase.engine.query import unsettled_game
 from tablebase.errors import InputError, SearchLimitError
-from tablebase.folder import find_folder
 from tablebase.game.board import COLOUR_NAMES
 from tablebase.game.distance import ANY_M
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
-from tablebase.oracle import Oracle, Unknown, search_cache_bytes
-from tablebase.query import unsettled_game
 from tablebase.reading.fen_file import parse_positions
 from tablebase.reading.game_file import holds_fen, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
+from tablebase.store.folder import find_folder
 from tablebase.store.tables import Tables
 from tablebase.system.streams import write_lines
 from tablebase.util.wording import counted

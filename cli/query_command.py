@@ -8,23 +8,23 @@ from pathlib import Path
 
 import click
 
-from tablebase.advice import search_advice
-from tablebase.errors import MissingTableError, SearchLimitError
-from tablebase.folder import find_folder
-from tablebase.game.board import WHITE
-from tablebase.game.distance import ANY_M
-from tablebase.game.fen import format_fen
-from tablebase.game.problems import check_constraints
-from tablebase.oracle import Oracle, Result, Unknown
-from tablebase.query import (
+from tablebase.engine.advice import search_advice
+from tablebase.engine.oracle import Oracle, Result, Unknown
+from tablebase.engine.query import (
     answers_to,
     quick_materials,
     require_tables,
     rests_on_no_move,
     tables_for,
 )
+from tablebase.errors import MissingTableError, SearchLimitError
+from tablebase.game.board import WHITE
+from tablebase.game.distance import ANY_M
+from tablebase.game.fen import format_fen
+from tablebase.game.problems import check_constraints
 from tablebase.reading.game_file import Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
+from tablebase.store.folder import find_folder
 from tablebase.system.streams import write_lines
 from tablebase.util.wording import counted, quoted
 

@@ -23,8 +23,8 @@ def command(port: int, host: str, open_page: bool, seconds: float, tables: str |
 
     Only this machine can reach the page, unless --host says otherwise.
     """
+    from tablebase.engine.oracle import search_cache_bytes
     from tablebase.explorer.server import serve
-    from tablebase.oracle import search_cache_bytes
     from tablebase.tablebase import Tablebase
 
     def announce(url: str) -> None:

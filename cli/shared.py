@@ -9,12 +9,17 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
-from tablebase.advice import missing_tables
+from tablebase.engine.advice import missing_tables
 from tablebase.errors import MissingTableError
-from tablebase.folder import build_command, built_tables, empty_folder_warning, refuse_broken_links
 from tablebase.game.choice import Choice
 from tablebase.game.material import MAX_PIECES, Material
 from tablebase.game.problems import PROBLEM_NAMES
+from tablebase.store.folder import (
+    build_command,
+    built_tables,
+    empty_folder_warning,
+    refuse_broken_links,
+)
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

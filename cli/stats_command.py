@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from tablebase.errors import MissingTableError
-from tablebase.folder import find_folder
 from tablebase.game.choice import Choice
+from tablebase.store.folder import find_folder
 from tablebase.system.streams import naming_failures
 
 from .shared import (
@@ -85,7 +85,7 @@ def command(
     _check_options(sample, plot)
     folder, choice = find_folder(tables), Choice(materials, pieces, problem)
     if sample:
-        from tablebase.oracle import search_cache_bytes
+        from tablebase.engine.oracle import search_cache_bytes
         from tablebase.stats.sampling import covered_materials, estimate_distributions
         from tablebase.tablebase import Tablebase
 

@@ -3,8 +3,8 @@ import time
 import click
 
 from tablebase.errors import TablebaseError
-from tablebase.folder import find_folder
 from tablebase.game.choice import Choice
+from tablebase.store.folder import find_folder
 from tablebase.util.wording import counted, format_duration
 
 from .build_command import memory_option, scheduler_option
@@ -43,8 +43,8 @@ def command(
     with the solver. Each bad table is named, and the exit status is then 1.
     """
     from tablebase.builder.run import memory_limit
+    from tablebase.builder.verify import verify_tables
     from tablebase.system.machine import core_count
-    from tablebase.verify import verify_tables
 
     began, folder = time.perf_counter(), find_folder(tables)
     built = built_materials(folder, Choice(materials, pieces, problem))

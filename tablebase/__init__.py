@@ -8,8 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .analysis import Analysis, RankedMove
     from .builder.run import BuildReport, build
+    from .engine.analysis import Analysis, RankedMove
+    from .engine.query import Answer, answer_games
     from .errors import (
         BuildError,
         DamagedTableError,
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from .find import find_positions, sample_boards
     from .game.board import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, ROOK, WHITE
     from .game.position import Move, Position
-    from .query import Answer, answer_games
     from .reading.game_file import read_games, write_games
     from .stats.estimate import Estimate
     from .stats.sampling import estimate_distributions
@@ -37,14 +37,14 @@ __all__ = [
 ]  # fmt: skip
 
 _NAMES_BY_MODULE = {
-    "analysis": "Analysis RankedMove",
+    "engine.analysis": "Analysis RankedMove",
     "builder.run": "BuildReport build",
     "errors": "BuildError DamagedTableError InputError MissingTableError SearchLimitError "
     "TablebaseError",
     "find": "find_positions sample_boards",
     "game.board": "BISHOP BLACK KNIGHT PAWN QUEEN ROOK WHITE",
     "game.position": "Move Position",
-    "query": "Answer answer_games",
+    "engine.query": "Answer answer_games",
     "reading.game_file": "read_games write_games",
     "stats.estimate": "Estimate",
     "stats.sampling": "estimate_distributions",

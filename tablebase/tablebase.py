@@ -9,16 +9,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .analysis import Analysis, RankedMove, analyse, ranked
+from .engine.analysis import Analysis, RankedMove, analyse, ranked
+from .engine.oracle import Oracle
 from .errors import InputError
-from .folder import Folder, built_tables, find_folder
 from .game.board import WHITE
 from .game.line import main_line, move_keeping, outcome_of
 from .game.material import parse_material
 from .game.position import Move, Position, as_position, spelled_moves
 from .game.sides import Side, as_side, as_sides
-from .oracle import Oracle
 from .store.distribution import Distribution, distribution_of
+from .store.folder import Folder, built_tables, find_folder
 from .store.listing import ANY_DISTANCE, in_batches, positions_in, probe_array, runs_of
 from .store.tables import Tables
 from .util.arguments import as_whole, wrong_argument

@@ -1,1 +1,1 @@
-"""Build tables: what to build and in which order, here or on a cluster."""
+"""Build and prove tables, here or on a cluster, and forecast what that takes."""

@@ -19,9 +19,9 @@ from typing import Any, NamedTuple
 from distributed import KilledWorker
 
 from ..errors import BuildError
-from ..folder import table_path
 from ..game.material import Material
 from ..store.atomic_file import partial_path
+from ..store.folder import table_path
 from ..util.wording import format_size
 from .cluster_connection import connected
 from .cluster_worker import (

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import BuildError
-from ..forecast import BASE_MEMORY, cost_of
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..store.tables import Tables
+from .forecast import BASE_MEMORY, cost_of
 from .plan import needs_building
 from .table import build_table
 from .thread_pool import MemoryBudget, ThreadPool

@@ -3,10 +3,10 @@
 from math import inf
 from typing import NamedTuple
 
-from ..forecast import wall_seconds
 from ..game.material import Material
-from ..solver.batches import batches_per_level
+from .batches import batches_per_level
 from .cluster_worker import least_limit, usable_memory
+from .forecast import wall_seconds
 from .plan import Plan
 
 _FEWEST_THREADS = 4  # in a worker that is advised

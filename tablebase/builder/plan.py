@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import BuildError, DamagedTableError, MissingTableError, NewerFormatError
-from ..folder import table_names
-from ..forecast import BASE_MEMORY, Cost, cost_of
 from ..game.dependencies import dependencies
 from ..game.material import Material
+from ..store.folder import table_names
 from ..store.reader import TableFile
 from ..system.machine import free_disk
 from ..util.wording import format_size
+from .forecast import BASE_MEMORY, Cost, cost_of
 
 _LEAST_CACHE = 16 * 2**20
 _AMPLE_CACHE = 128 * 2**20

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import BuildError
-from ..folder import Folder, built_tables, find_folder, refuse_broken_links, table_path
-from ..forecast import cost_of
 from ..game.choice import Choice
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material
 from ..store.atomic_file import partial_files
+from ..store.folder import Folder, built_tables, find_folder, refuse_broken_links, table_path
 from ..system.machine import as_jobs, default_memory
 from ..system.progress import log, progress_bar
 from ..util.arguments import as_whole
 from ..util.wording import counted, format_size, parse_size
+from .forecast import cost_of
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
 from .plan import Plan, needs_building

@@ -9,20 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BuildError
-from ..forecast import cost_of
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import side_of
-from ..solver.batches import batch_size, is_packed, is_shared, levels
-from ..solver.passes import passes
 from ..store.format import Summary
 from ..store.tables import Tables
 from ..store.writer import TableWriter, WrittenHalf, compress
 from ..system.heap import return_freed_memory
 from ..util.ranges import split
+from .batches import batch_size, is_packed, is_shared, levels
+from .forecast import cost_of
 from .links import link_tables
+from .passes import passes
 from .thread_pool import ThreadPool
 
 _RUN_CHUNKS = 64  # One thread compresses this many chunks at a time.

@@ -5,18 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import DamagedTableError
-from ..folder import table_path
 from ..game.dependencies import solving_order
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
-from ..solver.batches import batch_size, levels
+from ..store.folder import table_path
 from ..store.reader import TableFile, survey
 from ..store.writer import TableWriter, compress
 from ..system.progress import progress_bar
 from ..system.threads import run_tasks
 from ..util.ranges import split
 from ..util.wording import counted
+from .batches import batch_size, levels
 
 _PLACEMENTS_AT_ONCE = 2**15
 _MOST_THREADS = 4  # HDF5 writes on one thread at a time, so more would only take memory.

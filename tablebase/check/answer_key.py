@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ..engine.oracle import Detail, Oracle, Result, Unknown
+from ..engine.query import rests_on_no_move, tables_for
 from ..errors import InputError, SearchLimitError
-from ..folder import Folder, find_folder
 from ..game.board import code_of_piece
 from ..game.material import material_of_board
 from ..game.problems import check_constraints
 from ..generate.games import Game
 from ..kernels._search import SHORT_PLIES
-from ..oracle import Detail, Oracle, Result, Unknown
-from ..query import rests_on_no_move, tables_for
 from ..reading.game_file import Games, parse_listed_games
+from ..store.folder import Folder, find_folder
 
 SEARCH_SECONDS = 10.0  # for each game of the user's file
 _SHRINKING_SECONDS = 1.0  # for each simpler game, which is passed over if it takes longer

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from ..engine.oracle import Oracle, Result, Unknown
 from ..game.distance import distance_in
 from ..game.line import main_line, move_keeping, outcome_of
 from ..game.pgn import numbered_moves, wrapped
 from ..game.position import Move, Position, after_move, board_of
 from ..generate.games import Game
 from ..kernels._search import SHORT_PLIES, short_distances
-from ..oracle import Oracle, Result, Unknown
 from ..util.wording import counted
 from .answer_key import AnswerKey
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..generate.games import Game, file_of
-from ..system.children import MAX_OUTPUT_BYTES, OUTPUT_VARIABLE, ChildResult, run_child
 from ..util.wording import counted, format_size, quoted
 from .answer_key import AnswerKey
+from .children import MAX_OUTPUT_BYTES, OUTPUT_VARIABLE, ChildResult, run_child
 
 Kind = Literal[
     "Wrong answer",

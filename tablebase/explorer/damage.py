@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ..engine.oracle import Oracle
 from ..errors import DamagedTableError, MissingTableError
-from ..oracle import Oracle
 
 Reply = TypeVar("Reply")
 

@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ..engine.oracle import Oracle
 from ..find.finder import Finder
 from ..find.puzzles import PuzzleChecker
 from ..find.selection import Selection
 from ..game.board import WHITE
 from ..game.material import QUICK_PIECES, Material, tables_up_to
 from ..game.position import Position
-from ..oracle import Oracle
 from ..store.distribution import distribution_of
 
 _STRICT_SECONDS = 2.0  # how long to look for a strict puzzle before taking a sound one

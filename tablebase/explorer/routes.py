@@ -11,12 +11,12 @@ from flask import Blueprint, Response, abort, jsonify, request
 
 from ..errors import InputError, TablebaseError
 from ..find import find_positions
-from ..folder import build_command, built_tables, table_path
 from ..game.board import BLACK, WHITE
 from ..game.material import QUICK_PIECES, parse_material, tables_up_to
 from ..game.pgn import format_pgn
 from ..game.position import Position
 from ..reading.game_file import parse_games, read_positions
+from ..store.folder import build_command, built_tables, table_path
 from ..tablebase import Tablebase
 from .damage import DamageLog
 from .searches import Searches

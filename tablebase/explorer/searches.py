@@ -9,10 +9,10 @@ from functools import partial
 
 from flask import request
 
-from ..analysis import Analysis, analyse
+from ..engine.analysis import Analysis, analyse
+from ..engine.oracle import Detail, Oracle, Unknown
 from ..game.position import Position
 from ..kernels._search import SHORT_PLIES
-from ..oracle import Detail, Oracle, Unknown
 from ..reading.game_file import Games
 from ..tablebase import Tablebase, oracle_for
 from .damage import DamageLog

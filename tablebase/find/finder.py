@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
+from ..engine.oracle import Oracle
 from ..game.material import QUICK_PIECES
 from ..game.position import Position, board_of, material_of_position
-from ..oracle import Oracle
 from ..store.listing import SYMMETRIES, Batch
 from .puzzles import PuzzleChecker
 from .sampling import random_position

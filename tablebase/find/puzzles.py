@@ -6,11 +6,11 @@ tell a draw from a long win or loss, so a check returns None if its answer depen
 
 from functools import partial
 
+from ..engine.oracle import Oracle, Unknown
 from ..game.board import QUEEN, kind_of
 from ..game.distance import distance_after
 from ..game.line import outcome_of
 from ..game.position import Move, Position, after_move, board_of
-from ..oracle import Oracle, Unknown
 
 # How many plies beyond a position's own distance to search its other moves. The first number
 # decides which sound puzzles a seed gives. The second is deep enough for proofs of draws to start.

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Container, Iterator
 
-from ..advice import missing_tables
+from ..engine.advice import missing_tables
 from ..errors import InputError
 from ..game.distance import DISTANCES
 from ..game.material import Material

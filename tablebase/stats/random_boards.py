@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.short import plies_within
 from ..game.board import has_legal_pawns
 from ..game.material import Material, unshuffled_board
-from ..search.short import plies_within
 from ..util.ranges import split
 from .counting import nontrivial_positions
 

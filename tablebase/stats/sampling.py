@@ -10,13 +10,13 @@ from itertools import islice
 
 import numpy as np
 
+from ..engine.oracle import Detail, Oracle
 from ..game.board import WHITE
 from ..game.choice import Choice
 from ..game.material import Material
 from ..game.position import Position
 from ..game.problems import problem_tables
 from ..kernels.packed import PackedBoards
-from ..oracle import Detail, Oracle
 from ..system.progress import progress_bar
 from ..tablebase import Tablebase, oracle_for
 from ..util.arguments import as_whole, wrong_argument

@@ -14,13 +14,13 @@ from h5py.version import hdf5_version
 from numpy.typing import NDArray
 
 from ..errors import NewerFormatError, TablebaseError
-from ..folder import build_command
 from ..game.material import Material
 from ..kernels.encoding import index_of
 from ..system.headroom import require_headroom
 from ..system.locks import is_locked
 from ..util.ranges import ceil_div
 from .directory import ChunkRecord, HalfContents, encode_directory
+from .folder import build_command
 from .format import (
     BLOCK,
     CHUNK,

@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from ..advice import missing_tables
+from ..engine.advice import missing_tables
 from ..errors import DamagedTableError, TablebaseError
-from ..folder import SUFFIX, build_command, table_path
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
 from ..util.ranges import ceil_div
 from .directory import Directory, Read
+from .folder import SUFFIX, build_command, table_path
 from .format import CHUNK, FaultError, Summary, checksum, inflate
 
 Result = TypeVar("Result")

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..folder import table_names
 from ..game.material import Material
 from ..game.position import Position, board_of, material_of_position
 from ..kernels.dispatch import kernels
@@ -16,6 +15,7 @@ from ..kernels.encoding import stored_side
 from ..kernels.packed import Group, PackedBoards
 from ..system.forks import fork_safe_lock
 from ..util.ranges import split
+from .folder import table_names
 from .format import Summary
 from .reader import Stamp, TableFile
 

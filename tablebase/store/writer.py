@@ -10,7 +10,6 @@ from h5py import h5a, h5d, h5f, h5p, h5s, h5t
 from numpy.typing import NDArray
 
 from ..errors import BuildError
-from ..folder import path_to_write
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
@@ -18,6 +17,7 @@ from ..system.forks import fork_safe_lock
 from ..system.headroom import require_headroom, reserve
 from .atomic_file import AtomicFile, partial_files
 from .directory import encode_directory
+from .folder import path_to_write
 from .format import (
     BLOCK,
     CHUNK,

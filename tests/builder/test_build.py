@@ -8,7 +8,8 @@ from contextlib import suppress
 import pytest
 from support import TB, run_tb, same_tables
 
-from tablebase import BuildError, InputError, build, forecast
+from tablebase import BuildError, InputError, build
+from tablebase.builder import forecast
 from tablebase.builder.plan import Plan
 from tablebase.game.dependencies import dependencies, with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to

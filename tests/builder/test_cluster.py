@@ -26,7 +26,7 @@ from support import (
 from tablebase import BuildError, build
 from tablebase.builder.cluster_connection import connected
 from tablebase.builder.cluster_worker import least_limit
-from tablebase.forecast import BASE_MEMORY, cost_of
+from tablebase.builder.forecast import BASE_MEMORY, cost_of
 from tablebase.game.material import parse_material
 
 DASK = [sys.executable, "-P", "-m", "dask"]
@@ -46,7 +46,7 @@ def build_table(table, cache, pool, monitor):
 cluster_worker.build_table = build_table
 """
 ENDLESS_CHECKS = """
-from tablebase import verify
+from tablebase.builder import verify
 
 verify._TableCheck._check_file = lambda check: build_table(None, None, None, check._monitor)
 """

@@ -6,7 +6,8 @@ import h5py
 import pytest
 from support import digests, reference_rows
 
-from tablebase import Tablebase, build, forecast
+from tablebase import Tablebase, build
+from tablebase.builder import batches, forecast, passes
 from tablebase.builder.plan import Plan
 from tablebase.builder.table import build_table
 from tablebase.builder.thread_pool import MemoryBudget, ThreadPool
@@ -14,7 +15,6 @@ from tablebase.game.dependencies import dependencies
 from tablebase.game.material import parse_material
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
-from tablebase.solver import batches, passes
 from tablebase.store.tables import Tables
 
 pytestmark = [pytest.mark.kernels, pytest.mark.threads]

@@ -11,8 +11,8 @@ from support import GAMES, REFERENCE, expected_answers
 from tablebase import Position, read_games, write_games
 from tablebase.check import answer_key, trial
 from tablebase.check.causes import STATEMENT_EXAMPLES
+from tablebase.check.children import MAX_OUTPUT_BYTES, ChildResult
 from tablebase.generate.games import file_of
-from tablebase.system.children import MAX_OUTPUT_BYTES, ChildResult
 
 EXAMPLE = "1\n2 1 1\nQ B 1\nP B 3\nQ A 4\n"
 TWO_GAMES = f"2\n{EXAMPLE[2:]}1 1 3\nQ B 1\nQ A 4\n"

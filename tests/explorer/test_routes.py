@@ -19,11 +19,11 @@ from waitress import wasyncore
 from waitress.server import BaseWSGIServer
 
 from tablebase import Position, Tablebase, build
+from tablebase.engine.oracle import Oracle
 from tablebase.explorer import searches
 from tablebase.explorer.searches import SEARCHES_AT_ONCE
 from tablebase.explorer.server import create_app, serve
 from tablebase.game.position import board_of
-from tablebase.oracle import Oracle
 from tablebase.reading.game_file import format_games
 
 

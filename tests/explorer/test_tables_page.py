@@ -4,7 +4,7 @@ from browsing import CLIPBOARD, PHONE, says, serving, shows
 from playwright.sync_api import expect
 
 from tablebase import BLACK, WHITE, build
-from tablebase.folder import build_command
+from tablebase.store.folder import build_command
 
 
 def names(page):

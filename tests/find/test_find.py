@@ -13,9 +13,9 @@ import pytest
 from support import plain_of, position_of
 
 from tablebase import BLACK, InputError, Position, Tablebase, find_positions, sample_boards
+from tablebase.engine.oracle import Oracle
 from tablebase.find.puzzles import PuzzleChecker
 from tablebase.game.choice import Choice
-from tablebase.oracle import Oracle
 from tablebase.store.tables import Tables
 
 

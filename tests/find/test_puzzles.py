@@ -10,10 +10,10 @@ import pytest
 from support import plain_of, position_of
 
 from tablebase import BLACK, Position, Tablebase, find_positions
+from tablebase.engine.oracle import Oracle
 from tablebase.explorer import dealing
 from tablebase.explorer.server import create_app
 from tablebase.find.puzzles import PuzzleChecker
-from tablebase.oracle import Oracle
 from tablebase.store.tables import Tables
 from tablebase.tablebase import oracle_for
 

@@ -9,10 +9,10 @@ import pytest
 from made_up_table import NO_VALUES, Block, append, check_ends, values_at, write_made_up
 from support import ROOT
 
+from tablebase.builder.sizes import arrangements, solved_planes
 from tablebase.game.material import parse_material, tables_up_to
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
-from tablebase.solver.sizes import arrangements, solved_planes
 from tablebase.store.format import BLOCK, CHUNK
 from tablebase.store.writer import TableWriter
 from tablebase.util.ranges import ceil_div

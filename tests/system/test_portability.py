@@ -1,4 +1,4 @@
-"""Only system/ may know which operating system this is."""
+"""Only system/, and the code that runs a solution, may know which operating system this is."""
 
 import ast
 from pathlib import Path
@@ -28,11 +28,11 @@ def names_used(source):
             yield f"{node.value.id}.{node.attr}"
 
 
-def test_only_the_system_folder_uses_what_one_system_lacks():
-    folders = {
-        path.parent
+def test_only_a_few_modules_use_what_one_system_lacks():
+    modules = {
+        f"{path.parent.name}/{path.stem}"
         for package in (tablebase, tablebase_cli)
         for path in Path(package.__file__).parent.rglob("*.py")
-        if UNPORTABLE.intersection(names_used(path.read_bytes()))
+        if path.parent.name != "system" and UNPORTABLE.intersection(names_used(path.read_bytes()))
     }
-    assert folders == {Path(tablebase.__file__).parent / "system"}
+    assert modules == {"check/children", "check/orphans", "check/start_errors", "check/windows"}

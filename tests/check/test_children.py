@@ -11,7 +11,7 @@ import pytest
 from support import PATIENCE, wait_until
 
 from tablebase import InputError
-from tablebase.system.children import MAX_OUTPUT_BYTES, run_child
+from tablebase.check.children import MAX_OUTPUT_BYTES, run_child
 
 START_A_SLEEPER = """
 import subprocess, sys, time
@@ -120,7 +120,7 @@ def test_crash_is_named_by_its_signal():
 def test_child_ends_when_its_runner_is_terminated(tmp_path):
     note = tmp_path / "pid"
     child = f"import os, time; print(os.getpid(), file=open({str(note)!r}, 'w')); time.sleep(200)"
-    code = "import sys, tablebase.system.children as c; c.run_child(sys.argv[1:], b'', 200)"
+    code = "import sys, tablebase.check.children as c; c.run_child(sys.argv[1:], b'', 200)"
     with subprocess.Popen([sys.executable, "-Pc", code, sys.executable, "-Sc", child]) as runner:
         wait_until(lambda: note.exists() and note.read_text())
         runner.terminate()

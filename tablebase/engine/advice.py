@@ -6,12 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .errors import MissingTableError
-from .folder import broken_link, build_command, table_names, table_path
-from .game.dependencies import dependencies, with_dependencies
-from .game.material import QUICK_PIECES, Material, tables_up_to
-from .system.machine import core_count, default_memory, free_disk
-from .util.wording import format_duration, format_size
+from ..errors import MissingTableError
+from ..game.dependencies import dependencies, with_dependencies
+from ..game.material import QUICK_PIECES, Material, tables_up_to
+from ..store.folder import broken_link, build_command, table_names, table_path
+from ..system.machine import core_count, default_memory, free_disk
+from ..util.wording import format_duration, format_size
 
 _HELPFUL_PIECES = (QUICK_PIECES, 7)  # These settle most draws, and build in about a minute.
 _MORE_TIME_FACTOR = 10
@@ -88,7 +88,7 @@ def _estimate(
     folder: Path, tables: Iterable[Material], most_seconds: float = math.inf
 ) -> _BuildEstimate:
     """Add up the costs of those tables that the folder lacks."""
-    from .forecast import BASE_MEMORY, cost_of, wall_seconds  # Only a failure needs these.
+    from ..builder.forecast import BASE_MEMORY, cost_of, wall_seconds  # Only a failure needs these.
 
     built = table_names(folder)
     missing = [table for table in tables if str(table) not in built]

@@ -13,18 +13,18 @@ from functools import cache
 from itertools import islice
 from typing import Literal, NamedTuple, NoReturn
 
-from .game.distance import ANY_M, distance_before
-from .game.line import main_line, outcome_of, tables_disagree
-from .game.position import Move, Position, after_move, material_of_position
-from .kernels._search import Batch
-from .kernels.packed import Group, PackedBoards
-from .search.deepening import Deepening, Searcher, move_of
-from .search.pool import SearchPool, settle, settle_one
-from .store.tables import Tables
-from .system.machine import as_jobs, default_memory
-from .system.progress import progress_bar
-from .util.arguments import as_seconds
-from .util.ranges import split
+from ..game.distance import ANY_M, distance_before
+from ..game.line import main_line, outcome_of, tables_disagree
+from ..game.position import Move, Position, after_move, material_of_position
+from ..kernels._search import Batch
+from ..kernels.packed import Group, PackedBoards
+from ..store.tables import Tables
+from ..system.machine import as_jobs, default_memory
+from ..system.progress import progress_bar
+from ..util.arguments import as_seconds
+from ..util.ranges import split
+from .deepening import Deepening, Searcher, move_of
+from .pool import SearchPool, settle, settle_one
 
 # The moves of a known result are nearly always found at once, and are worth waiting for if not.
 _LEAST_BEST_MOVE_SECONDS = 10.0

@@ -7,11 +7,11 @@ import pytest
 from support import damage_values, plain_of, position_of
 
 from tablebase import DamagedTableError, Position, Tablebase
-from tablebase.analysis import analyse
+from tablebase.engine.analysis import analyse
+from tablebase.engine.deepening import LOSS, WIN
+from tablebase.engine.oracle import Oracle
 from tablebase.game.position import board_of
 from tablebase.kernels._search import NO_PLY, Search, short_distances
-from tablebase.oracle import Oracle
-from tablebase.search.deepening import LOSS, WIN
 from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels

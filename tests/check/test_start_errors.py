@@ -4,7 +4,7 @@ import pytest
 from support import PATIENCE
 
 from tablebase import InputError
-from tablebase.system.children import run_child
+from tablebase.check.children import run_child
 
 pytestmark = pytest.mark.posix_only
 

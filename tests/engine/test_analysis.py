@@ -40,7 +40,7 @@ def test_probe_prints_the_result_before_the_other_moves_are_ranked(tb, monkeypat
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("tablebase.oracle.Oracle.outcomes", interrupt)
+    monkeypatch.setattr("tablebase.engine.oracle.Oracle.outcomes", interrupt)
     result = tb("probe", "4/Q3/2R1/1q2 w")
     assert result.exit_code == 130
     assert "on ply 3 (from a search).\n\nMain line: 1. " in result.stdout

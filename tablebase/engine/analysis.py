@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from ..errors import SearchLimitError
+from ..game.board import COLOUR_NAMES
+from ..game.dependencies import with_dependencies
+from ..game.position import Move, Position, after_move, material_of_position, spelled_moves
+from ..kernels.packed import PackedBoards
+from ..util.wording import counted
 from .advice import missing_tables, search_advice
-from .errors import SearchLimitError
-from .game.board import COLOUR_NAMES
-from .game.dependencies import with_dependencies
-from .game.position import Move, Position, after_move, material_of_position, spelled_moves
-from .kernels.packed import PackedBoards
 from .oracle import Detail, Oracle, Result, Source, Unknown
-from .util.wording import counted
 
 _ROOT_SHARE = 0.95  # The position gets this share of the time, and ranking its moves the rest.
 

@@ -13,25 +13,25 @@ from itertools import product
 from operator import call
 from pathlib import Path
 
-from .builder.links import link_tables
-from .builder.thread_pool import ThreadPool
-from .errors import InputError, TablebaseError
-from .folder import build_command, table_path
+from ..errors import InputError, TablebaseError
+from ..game.board import BLACK, WHITE
+from ..game.dependencies import dependencies, solving_order
+from ..game.distance import distance_in
+from ..game.fen import format_fen
+from ..game.material import Material
+from ..game.position import Position, material_of_position
+from ..kernels.dispatch import kernels
+from ..kernels.encoding import index_of, side_of
+from ..store.folder import build_command, table_path
+from ..store.reader import TableFile
+from ..store.tables import Tables
+from ..system.progress import progress_bar
+from ..system.threads import run_tasks
+from ..util.ranges import split
+from ..util.wording import format_size
 from .forecast import BASE_MEMORY, cost_of
-from .game.board import BLACK, WHITE
-from .game.dependencies import dependencies, solving_order
-from .game.distance import distance_in
-from .game.fen import format_fen
-from .game.material import Material
-from .game.position import Position, material_of_position
-from .kernels.dispatch import kernels
-from .kernels.encoding import index_of, side_of
-from .store.reader import TableFile
-from .store.tables import Tables
-from .system.progress import progress_bar
-from .system.threads import run_tasks
-from .util.ranges import split
-from .util.wording import format_size
+from .links import link_tables
+from .thread_pool import ThreadPool
 
 _LEAST_CACHE = 8 * 2**20
 _USUAL_CACHE = 64 * 2**20
@@ -107,7 +107,7 @@ def _verify_on_cluster(
     scheduler: str,
     advance: Callable[[float], object],
 ) -> dict[Material, CheckError]:
-    from .builder.cluster import Job, run_on_cluster
+    from .cluster import Job, run_on_cluster
 
     errors: dict[Material, CheckError] = {}
     job = Job(

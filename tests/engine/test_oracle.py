@@ -7,10 +7,10 @@ import pytest
 from support import position_of
 
 from tablebase import Position
+from tablebase.engine.oracle import Detail, Oracle, Unknown
 from tablebase.game.distance import ANY_M
 from tablebase.game.line import move_keeping
 from tablebase.kernels.packed import PackedBoards
-from tablebase.oracle import Detail, Oracle, Unknown
 from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels

@@ -16,7 +16,7 @@ from typing import IO, Any, Literal, NamedTuple
 import psutil
 
 from ..errors import InputError
-from .signals import signals_as_interrupts
+from ..system.signals import signals_as_interrupts
 from .start_errors import script_error, start_error
 
 MAX_OUTPUT_BYTES = 64 * 2**20

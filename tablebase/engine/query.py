@@ -5,18 +5,18 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ..errors import InputError, MissingTableError, SearchLimitError
+from ..game.board import WHITE
+from ..game.distance import ANY_M
+from ..game.material import QUICK_PIECES
+from ..game.position import Move, Position, as_position, board_of, material_of_position
+from ..kernels._search import FEWEST_PIECES_WITH_NO_MOVE, SHORT_PLIES
+from ..reading.game_file import Games
+from ..store.folder import Folder, find_folder
+from ..store.tables import Tables
+from ..util.arguments import as_whole, wrong_argument
 from .advice import missing_tables, search_advice
-from .errors import InputError, MissingTableError, SearchLimitError
-from .folder import Folder, find_folder
-from .game.board import WHITE
-from .game.distance import ANY_M
-from .game.material import QUICK_PIECES
-from .game.position import Move, Position, as_position, board_of, material_of_position
-from .kernels._search import FEWEST_PIECES_WITH_NO_MOVE, SHORT_PLIES
 from .oracle import Detail, Oracle, Result, Unknown, search_cache_bytes
-from .reading.game_file import Games
-from .store.tables import Tables
-from .util.arguments import as_whole, wrong_argument
 
 _LOOKUP_CACHE_BYTES = 64 * 10**6
 

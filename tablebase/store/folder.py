@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .errors import InputError, MissingTableError, TablebaseError
-from .game.material import Material, listing_order, parse_material
-from .system.streams import command_line
-from .util.arguments import as_path
+from ..errors import InputError, MissingTableError, TablebaseError
+from ..game.material import Material, listing_order, parse_material
+from ..system.streams import command_line
+from ..util.arguments import as_path
 
 Folder = str | os.PathLike[str]
 SUFFIX = ".h5"

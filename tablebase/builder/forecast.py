@@ -3,12 +3,12 @@
 from functools import cache
 from typing import NamedTuple
 
-from .game.material import Material
-from .kernels.dispatch import KERNEL, kernels
-from .kernels.encoding import index_of
-from .solver.batches import batch_size, is_packed, is_shared
-from .solver.passes import passes
-from .solver.sizes import (
+from ..game.material import Material
+from ..kernels.dispatch import KERNEL, kernels
+from ..kernels.encoding import index_of
+from .batches import batch_size, is_packed, is_shared
+from .passes import passes
+from .sizes import (
     VALUES_MARGIN,
     arrangements,
     induction_bytes,

@@ -1,1 +1,0 @@
-"""Exact search beyond the tables."""

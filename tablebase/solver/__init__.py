@@ -1,1 +1,0 @@
-"""How the compiled solver divides a table: into levels, batches and passes."""
