@@ -29,7 +29,7 @@ lint: .venv/for-development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows tablebase/system tablebase/check
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows tablebase/system tablebase/check cli/streams.py
 	$(BIN)/lint-imports
 
 # The kernels' tests under AddressSanitizer, UBSan and Cython's bounds checks. This needs gcc.

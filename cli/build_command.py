@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from tablebase.builder.run import BuildReport
 
 _MEASURED_CORES = 2
+# Whoever reaches Dask can run code on it. Even without a dashboard, it has an HTTP server.
+_ON_LOOPBACK = (
+    "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file s.json"
+)
 
 memory_option = click.option(
     "--memory", metavar="SIZE", help="Stay under this, such as 8G.  [default: 3/4 of what is free]"
@@ -84,37 +88,23 @@ def command(
 
 
 def summary(report: "BuildReport") -> str:
-    lines, there = [], counted(report.already_there, "table")
-    if report.upgraded:
-        lines += [f"Upgraded {counted(len(report.upgraded), 'table')} for fast lookups."]
-    if report.not_upgraded:
-        lines += [
-            f"Left {counted(len(report.not_upgraded), 'table')} without the upgrade for fast "
-            f"lookups. It leaves links alone, and needs room and permission to write in "
-            f"{report.folder}. Answers stay the same."
-        ]
-    if report.built:
-        lines += [
-            f"Built {counted(len(report.built), 'table')} with {report.positions:,} positions "
-            f"({format_size(report.size)}) in {format_duration(report.seconds)}",
-            f"Folder: {report.folder}" + (f" ({there} already there)" * bool(report.already_there)),
-        ]
-    else:
-        lines += [f"Nothing to build: {there} already in {report.folder}"]
-    return "\n".join(lines)
+    there = counted(report.already_there, "table")
+    if not report.built:
+        return f"Nothing to build: {there} already in {report.folder}"
+    return (
+        f"Built {counted(len(report.built), 'table')} with {report.positions:,} positions "
+        f"({format_size(report.size)}) in {format_duration(report.seconds)}\n"
+        f"Folder: {report.folder}" + (f" ({there} already there)" * bool(report.already_there))
+    )
 
 
 def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> None:
     from tablebase.builder.duration import faster_workers, seconds_here
-    from tablebase.builder.upgrade import tables_to_upgrade, without_links
 
     built = len(plan.present)
-    outdated = without_links(plan.folder, tables_to_upgrade(plan.folder, plan.present))
     print(
         f"{counted(len(plan.costs), 'table')} to build in {plan.folder}; {built:,} already there."
     )
-    if outdated:
-        print(f"{counted(len(outdated), 'table')} would be upgraded for fast lookups.")
     if not plan.costs:
         return
     groups = [(str(size), list(group)) for size, group in groupby(plan.costs, lambda t: t.pieces)]
@@ -144,10 +134,12 @@ def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> No
         )
     if workers := faster_workers(plan, jobs, memory):
         print(
-            f"With --scheduler, {workers.number} Dask workers on the one machine would be faster, "
+            f"{workers.number} Dask workers on the one machine would be faster, "
             f"at ~{format_duration(workers.seconds)}:\n"
-            f"  dask worker ADDRESS --nworkers {workers.number} --nthreads {workers.threads} "
-            f"--memory-limit {workers.memory_limit // 10**6}MB"
+            f"  dask scheduler {_ON_LOOPBACK} &\n"
+            f"  dask worker {_ON_LOOPBACK} --nworkers {workers.number} "
+            f"--nthreads {workers.threads} --memory-limit {workers.memory_limit // 10**6}MB &\n"
+            "Then add `--scheduler-file s.json` to the build."
         )
     if obstacle := plan.obstacle(None if has_scheduler else memory):
         print(f"This machine would refuse: {obstacle}.")

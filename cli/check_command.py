@@ -1,27 +1,29 @@
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NoReturn
 
 import click
 
 from tablebase.check.answer_key import AnswerKey
-from tablebase.check.causes import failure_on_any_file
+from tablebase.check.causes import failure_on_any_file, failure_to_read
 from tablebase.check.report import ambiguous_games, paragraphs
+from tablebase.check.saving import check_replaceable, save_games
 from tablebase.check.shrink import shrunk
 from tablebase.check.trial import Failure, Solution
 from tablebase.errors import InputError
-from tablebase.game.problems import PROBLEM_NAMES
-from tablebase.generate.files import game_files
-from tablebase.generate.games import Game, file_of
+from tablebase.game.problems import PROBLEM_GAMES, PROBLEM_NAMES
+from tablebase.generate.files import game_files, heaviest_games
+from tablebase.generate.games import Game
 from tablebase.reading.text import read_text, source_name
 from tablebase.store.folder import empty_folder_warning
 from tablebase.system.progress import progress_bar
-from tablebase.system.streams import naming_failures
+from tablebase.tablebase import Tablebase, engine_of
 from tablebase.util.wording import counted
 
 from .generate_command import seed_option, which_problem_option
 from .shared import is_given, seconds_option
+
+_TIMED_COUNT = 2 * PROBLEM_GAMES[-1]  # A smaller run has no room for the heaviest games.
 
 
 @click.command(
@@ -33,10 +35,10 @@ from .shared import is_given, seconds_option
 @click.option(
     "--count",
     type=click.IntRange(1),
-    default=5000,
+    default=6000,
     show_default=True,
     metavar="N",
-    help="How many games, in files of up to 1,000.",
+    help="How many games, in files of up to 1,000. From 2,000 on, the last is timed.",
 )
 @seed_option
 @click.option(
@@ -45,7 +47,7 @@ from .shared import is_given, seconds_option
 @click.option(
     "--tables",
     metavar="DIR",
-    help="The folder of tables for --games.  [default: $TB_TABLES, else your user data folder]",
+    help="The folder of tables, if any.  [default: $TB_TABLES, else your user data folder]",
 )
 @seconds_option(60, "The solution's time for each file.")
 @click.option(
@@ -75,31 +77,44 @@ def command(
         tb check -- python3 solution.py
         tb check --games input03.txt -- ./solution
     """
-    _check_options(games_file, seconds, save)
-    solution = Solution(words, seconds, AnswerKey(tables))
+    _check_options(games_file, seconds)
+    solution = Solution(words, seconds, AnswerKey(engine_of(Tablebase(tables))))
+    own_games: list[Game] = []
     files: Iterable[list[Game]]
     if games_file is None:
-        files = game_files(problem, count, seed)
+        files = _generated_files(problem, count, seed)
     else:
         if warning := empty_folder_warning(tables):
             click.echo(f"Warning: {warning}", err=True)
         constraints = problem if is_given("problem") else None
-        games = solution.key.add_file(read_text(games_file), source_name(games_file), constraints)
-        for note in ambiguous_games(games, solution.key):
+        own_games = solution.key.add_file(
+            read_text(games_file), source_name(games_file), constraints
+        )
+        for note in ambiguous_games(own_games, solution.key):
             click.echo(note)
-        files, count = [games], len(games)
+        files, count = [own_games], len(own_games)
+    if save:
+        check_replaceable(save, own_games)
 
     times, yes = [], 0
     with progress_bar("Checking", count, wanted=True) as advance:
         for games in files:
-            failure, elapsed = solution.run(games)
+            failure, elapsed, output = solution.run(games)
             if failure:
                 break
             times.append(elapsed)
             yes += sum(map(solution.key.is_yes, games))
             advance(len(games))
     if failure:
-        _report(failure, solution, problem, None if games_file else len(times) + 1, save)
+        general = failure_to_read(failure, output, solution)
+        general = general or failure_on_any_file(failure, solution, problem)
+        failure = _report(
+            general or failure, not general, solution, None if games_file else len(times) + 1
+        )
+        if save:
+            save_games(save, failure.games, own_games)
+            click.echo(f"\nSaved to {save}.")
+        raise SystemExit(1)
 
     tally = f"({yes:,} YES, {count - yes:,} NO)"
     if games_file is None:
@@ -108,40 +123,37 @@ def command(
     else:
         origin = f"{source_name(games_file)} {tally}"
     click.echo(f"All right: {counted(count, 'game')} of {origin}.")
-    click.echo(f"The slowest file took {max(times):.2f} s.", err=True)
+    if games_file is not None:
+        click.echo(f"The file took {times[0]:.2f} s.", err=True)
+    elif count >= _TIMED_COUNT:
+        heaviest = f"{PROBLEM_GAMES[-1]:,} full boards at m = 6 with no quick capture"
+        click.echo(f"The heaviest file ({heaviest}) took {times[-1]:.2f} s.", err=True)
 
 
-def _check_options(games_file: str | None, seconds: float, save: Path | None) -> None:
+def _generated_files(problem: int, count: int, seed: int) -> Iterator[list[Game]]:
+    is_timed = count >= _TIMED_COUNT
+    yield from game_files(problem, count - is_timed * PROBLEM_GAMES[-1], seed)
+    if is_timed:
+        yield heaviest_games(problem, seed)
+
+
+def _check_options(games_file: str | None, seconds: float) -> None:
     if not 0 < seconds < math.inf:
         raise InputError(f"--seconds must be a time above 0, not {seconds:g}")
-    if save and not save.parent.is_dir():
-        raise InputError(f"cannot save to {save}: there is no folder {save.parent}")
-    if games_file is None:
-        return
-    for option in filter(is_given, ("count", "seed")):
+    for option in filter(is_given, ("count", "seed") if games_file else ()):
         raise InputError(f"--{option} is for generated games, so it cannot go with --games")
-    if save and save.exists() and Path(games_file).exists() and save.samefile(games_file):
-        raise InputError(f"--save would overwrite the games in {games_file}; name another file")
 
 
 def _report(
-    failure: Failure, solution: Solution, problem: int, file_number: int | None, save: Path | None
-) -> NoReturn:
-    """Shrink and print a failure, and exit. A user's own file has no number."""
+    failure: Failure, shrinks: bool, solution: Solution, file_number: int | None
+) -> Failure:
+    """Print a failure, and return it as it was shown. A user's own file has no number."""
     is_smallest = True
-    if general := failure_on_any_file(failure, solution, problem):
-        failure = general
-    else:
-        if file_number:
-            click.echo(f"File {file_number} fails. Shrinking it...", err=True)
-        else:
-            click.echo(f"The file fails: {failure.detail}. Shrinking it...", err=True)
+    if shrinks:
+        which = f"File {file_number} fails" if file_number else f"The file fails: {failure.detail}"
+        click.echo(f"{which}. Shrinking it...", err=True)
         failure, is_smallest = shrunk(failure, solution)
     click.echo("\n\n".join(paragraphs(failure, solution.key)))
     if not is_smallest:
         click.echo("\nShrinking ran out of time, so a smaller failure may exist.")
-    if save:
-        with naming_failures(save):
-            save.write_bytes(file_of(failure.games).encode())
-        click.echo(f"\nSaved to {save}.")
-    raise SystemExit(1)
+    return failure

@@ -1,14 +1,13 @@
-import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from tablebase.engine.oracle import Oracle, search_cache_bytes
+from tablebase.engine.engine import Engine
+from tablebase.engine.limit import Limit
 from tablebase.errors import TablebaseError
 from tablebase.game.board import WHITE
 from tablebase.game.choice import Choice
@@ -17,10 +16,9 @@ from tablebase.game.pgn import format_pgn
 from tablebase.game.position import Move, Position, board_of
 from tablebase.game.problems import broken_constraint
 from tablebase.reading.game_file import MAX_GAMES, format_games
-from tablebase.store.distribution import distribution_of
-from tablebase.store.folder import build_command, built_tables, find_folder
-from tablebase.store.tables import Tables
+from tablebase.store.folder import build_command
 from tablebase.system.progress import progress_bar
+from tablebase.tablebase import Tablebase, engine_of
 from tablebase.util.wording import counted
 
 from .shared import (
@@ -37,9 +35,6 @@ if TYPE_CHECKING:
     from tablebase.find.finder import Finder
 
 Found = Sequence[tuple[Position, int]]
-
-_SCAN_CACHE_BYTES = 32 * 10**6  # a scan reads each part of a table only once
-_PROBE_CACHE_BYTES = 256 * 10**6  # probes return to the same tables many times
 
 
 def _parse_dtq(_context: click.Context, _option: click.Parameter, text: str | None) -> range | None:
@@ -119,26 +114,26 @@ def command(
         tb find QRRBNPPvQRRBNPP --dtq 5 --format games
     """
     from tablebase.find.finder import Finder
-    from tablebase.find.selection import Selection
+    from tablebase.find.sampling import Selection, as_distances
+    from tablebase.game.random_boards import as_seed
 
     may_be_drawn = not (puzzle or strict or longest) and (dtq is None or 0 in dtq)
     if style == "games" and m is None and may_be_drawn:
         raise click.UsageError("a draw has no distance to serve as m; give --m, or --dtq without 0")
-    choice, folder = Choice(material, pieces, problem), find_folder(tables)
+    choice, tablebase = Choice(material, pieces, problem), Tablebase(tables)
     materials = choice.starting_materials()
     for each in choice.named:
         if problem and (reason := broken_constraint(problem, each)):
             click.echo(f"Note: {each} is left out: {reason}.", err=True)
     if pieces or not choice.named:
         # Its error says how to build what is missing.
-        built_materials(folder, Choice((), pieces, problem))
+        built_materials(tablebase.folder, Choice((), pieces, problem))
 
-    probes_moves = unique or puzzle or strict or style not in {"fen", "games"}
-    only_scans = not probes_moves and (longest or dtq is not None)
-    oracle = Oracle(Tables(folder, _cache_bytes(folder, materials, only_scans)), seconds)
+    engine = engine_of(tablebase)
     finder = Finder(
-        Selection(oracle.tables, materials, dtq, WHITE, seed),
-        oracle,
+        Selection(materials, as_distances(dtq), WHITE, as_seed(seed)),
+        engine,
+        Limit(seconds),
         unique=unique,
         puzzle=puzzle,
         strict=strict,
@@ -151,66 +146,56 @@ def command(
             found.append(match)
             advance(1)
     if len(found) < count:
-        explanation = _explain_shortfall(finder, len(found))
+        explanation = _explain_shortfall(finder, len(found), materials, tablebase, seconds)
         if not found:
             raise TablebaseError(explanation)
         click.echo(f"Note: {explanation}", err=True)
-    _print(oracle, found, style, m)
+    _print(engine, found, style, m)
 
 
-def _cache_bytes(folder: Path, materials: list[Material], only_scans: bool) -> int:
-    if materials[0].table() not in built_tables(folder):
-        return search_cache_bytes()
-    return _SCAN_CACHE_BYTES if only_scans else _PROBE_CACHE_BYTES
-
-
-def _explain_shortfall(finder: "Finder", count: int) -> str:
+def _explain_shortfall(
+    finder: "Finder", count: int, materials: list[Material], tables: Tablebase, seconds: float
+) -> str:
     """Say why fewer positions were found than were asked for."""
-    materials, tables = finder.selection.materials, finder.oracle.tables
     first, *others = materials
     found = f"found {counted(count, 'such position')} of "
     found += counted(len(materials), "material") if others else str(first)
-    seconds = f"{finder.oracle.seconds:g} s"
     if finder.searches_random_boards:
-        return f"{found} in {seconds} of sampling. Raise --seconds, or ask for shorter wins."
+        return f"{found} in {seconds:g} s of sampling. Raise --seconds, or ask for shorter wins."
     if finder.timed_out or finder.unsettled:
         build = build_command(tables.folder, *dict.fromkeys(each.table() for each in materials))
         remedy = f"{build} to build the tables that captures and promotions lead to"
         if finder.timed_out:
-            return (
-                f"{found} before {seconds} of searching ran out. Raise --seconds, or run {remedy}."
-            )
+            ran_out = f"before {seconds:g} s of searching ran out"
+            return f"{found} {ran_out}. Raise --seconds, or run {remedy}."
         unsettled = counted(finder.unsettled, "other position")
         return f"{found}, and a search could not check {unsettled}. Run {remedy}."
-    longest = max(distribution_of(tables, each, WHITE).longest_win_plies for each in materials)
+    longest = max(tables.distribution(str(each)).longest_win_plies for each in materials)
     whose = "Their" if others else "Its"
     return f"{found}, and there are no more. {whose} longest win takes {longest} plies."
 
 
-def _print(oracle: Oracle, found: Found, style: str, m: int | None) -> None:
+def _print(engine: Engine, found: Found, style: str, m: int | None) -> None:
     if style == "fen":
         print("\n".join(position.fen() for position, _ in found))
     elif style == "games":
         print(format_games((board_of(position), m or abs(dtq)) for position, dtq in found), end="")
     elif style == "csv":
         print("fen,dtq,main_line")
-        for position, line, dtq in _with_main_lines(oracle, found):
+        for position, line, dtq in _with_main_lines(engine, found):
             print(f"{position.fen()},{dtq},{' '.join(map(str, line))}")
     elif style == "pgn":
-        print("\n".join(format_pgn(*game) for game in _with_main_lines(oracle, found)), end="")
+        print("\n".join(format_pgn(*game) for game in _with_main_lines(engine, found)), end="")
     else:
         print_json(
             [
                 {"fen": position.fen(), "dtq": dtq, "main_line": list(map(str, line))}
-                for position, line, dtq in _with_main_lines(oracle, found)
+                for position, line, dtq in _with_main_lines(engine, found)
             ]
         )
 
 
-def _with_main_lines(oracle: Oracle, found: Found) -> Iterator[tuple[Position, list[Move], int]]:
-    from tablebase.find.puzzles import PuzzleChecker
-
-    # The distances are already proven, so the search for their lines needs no time limit.
-    checker = PuzzleChecker(oracle.afresh(math.inf))
-    for position, dtq in found:
-        yield position, checker.main_line(position, dtq), dtq
+def _with_main_lines(engine: Engine, found: Found) -> Iterator[tuple[Position, list[Move], int]]:
+    oracle = engine.oracle()
+    for position, dtq in found:  # The distances are proven, so their lines need no time limit.
+        yield position, oracle.main_line(position, dtq, Limit()), dtq

@@ -4,6 +4,7 @@ from itertools import groupby
 
 import click
 
+from tablebase.errors import TablebaseError
 from tablebase.game.material import Material, tables_up_to
 from tablebase.game.problems import PROBLEM_NAMES, problem_tables
 from tablebase.store.folder import (
@@ -14,7 +15,7 @@ from tablebase.store.folder import (
     refuse_broken_links,
     table_path,
 )
-from tablebase.store.reader import survey
+from tablebase.store.reader import plainly_damaged
 from tablebase.util.wording import counted, format_size
 
 from .shared import print_columns, tables_option
@@ -32,24 +33,15 @@ def command(tables: str | None) -> None:
     present = built_tables(folder)
     absent = set(built_tables(folder, with_broken_links=True)) - set(present)
     links = sorted(filter(None, (broken_link(table_path(folder, table)) for table in absent)))
-    outdated, damaged = survey(folder, present)
+    damaged = plainly_damaged(folder, present)
     sound = [table for table in present if table not in damaged]
     if sound:
         _print_tables({table: table_path(folder, table).stat().st_size for table in sound})
     elif not damaged and not links:
         print(f"No tables yet. Run {build_command(folder)}.")
-    if outdated:
-        print(
-            f"\nLookups are slower in {counted(len(outdated), 'table')} from an earlier release. "
-            f"A build that covers them, such as {build_command(folder, '--repair')}, upgrades "
-            "those that are not links."
-        )
-    if damaged:
-        print(f"\nNot counted: {counted(len(damaged), 'damaged table')}.")
-        print("\n".join(damaged.values()))
-    if links:
-        print(f"\nNot counted: {counted(len(links), 'broken link')}.")
-        print("\n".join(links))
+    if faults := [*damaged.values(), *links]:
+        print("", *faults, sep="\n")
+        raise TablebaseError(f"{counted(len(faults), 'file')} could not be counted")
 
 
 def _print_tables(sizes: dict[Material, int]) -> None:

@@ -1,34 +1,40 @@
+import json
 import os
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import add
 
 import click
 
-from tablebase.engine.analysis import Analysis, analyse, first_moves
-from tablebase.engine.oracle import Oracle, Unknown, search_cache_bytes
-from tablebase.engine.query import unsettled_game
+from tablebase.builder.advice import search_advice
+from tablebase.engine.analysis import Analysis, analyse
+from tablebase.engine.answers import Detail, Result, known
+from tablebase.engine.engine import Engine
+from tablebase.engine.limit import NO_TIME, Limit
+from tablebase.engine.query import refusing_unknown
 from tablebase.errors import InputError, SearchLimitError
 from tablebase.game.board import COLOUR_NAMES
 from tablebase.game.distance import ANY_M
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
+from tablebase.kernels.packed import PackedBoards
 from tablebase.reading.fen_file import parse_positions
 from tablebase.reading.game_file import holds_fen, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
-from tablebase.store.folder import find_folder
-from tablebase.store.tables import Tables
-from tablebase.system.streams import write_lines
+from tablebase.system.progress import progress_bar
+from tablebase.tablebase import Tablebase, engine_of
 from tablebase.util.wording import counted
 
 from .shared import (
     format_option,
     jobs_option,
     print_columns,
-    print_json,
     seconds_option,
     tables_option,
 )
+from .streams import write_lines
 
 _FILE_SUFFIXES = (".csv", ".epd", ".fen", ".pgn", ".tsv", ".txt")
 
@@ -59,14 +65,14 @@ def command(
     --game, it is a game file. The format csv gives only each position's distance and best move,
     and is quick for many.
     """
-    oracle = Oracle(Tables(find_folder(tables), search_cache_bytes()), seconds, jobs)
+    engine, limit = engine_of(Tablebase(tables), jobs), Limit(seconds)
     text = " ".join(fen)
     if game:
-        _probe_game(text, game, oracle, style)
+        _probe_game(text, game, engine, limit, style)
     elif position := _position_unless_file(text):
-        _print([position], oracle, style)
+        _print(PackedBoards.of(position), engine, limit, style)
     else:
-        _print(_positions_in(text), oracle, style, as_list=True)
+        _print(_positions_in(text), engine, limit, style, as_list=True)
 
 
 def _position_unless_file(text: str) -> Position | None:
@@ -78,7 +84,7 @@ def _position_unless_file(text: str) -> Position | None:
         raise
 
 
-def _positions_in(file: str) -> list[Position]:
+def _positions_in(file: str) -> PackedBoards:
     text, source = read_text(file), source_name(file)
     try:
         return parse_positions(text, source)
@@ -91,7 +97,7 @@ def _positions_in(file: str) -> list[Position]:
         raise
 
 
-def _probe_game(file: str, number: int, oracle: Oracle, style: str) -> None:
+def _probe_game(file: str, number: int, engine: Engine, limit: Limit, style: str) -> None:
     text = read_text(file)
     try:
         games = parse_games(text, source_name(file))
@@ -103,55 +109,93 @@ def _probe_game(file: str, number: int, oracle: Oracle, style: str) -> None:
         held = counted(len(games), "game")
         raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
     position, m = games.position(number - 1), games.limits[number - 1]
-    wins = oracle.result(position, m).wins
-    if isinstance(wins, Unknown):
+    result = engine.oracle().result(position, limit, m, Detail.VERDICT)
+    try:
+        refusing_unknown(games, engine, limit)(number - 1, result)
+    except SearchLimitError as error:
         if style in {"text", "pgn"}:
-            _print_one(analyse(position, oracle), style)  # The time is up, so this is quick.
+            _print_one(analyse(position, engine.oracle(), NO_TIME), style)
             sys.stdout.flush()
-        error = unsettled_game(games, number - 1, wins, oracle)
-        raise SearchLimitError(f"{source_name(file)}, {error}")
-    answer = "YES" if wins else "NO"
+        raise SearchLimitError(f"{source_name(file)}, {error}") from None
+    answer = "YES" if result.wins else "NO"
     if style == "text":
-        limit = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
-        verb = "wins" if wins else "cannot force a win"
-        print(f"Game {number}: {answer}, White {verb} within {limit}.\n")
-    _print([position], oracle, style, game=number, m=m, answer=answer)
+        plies = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
+        verb = "wins" if result.wins else "cannot force a win"
+        print(f"Game {number}: {answer}, White {verb} within {plies}.\n")
+    _print(PackedBoards.of(position), engine, limit, style, game=number, m=m, answer=answer)
 
 
 def _print(
-    positions: list[Position], oracle: Oracle, style: str, as_list: bool = False, **extra: object
+    boards: PackedBoards,
+    engine: Engine,
+    limit: Limit,
+    style: str,
+    as_list: bool = False,
+    **extra: object,
 ) -> None:
-    """Print what the oracle finds. JSON gets the `extra` fields too."""
+    """Print the results, and then raise if some are unknown. JSON gets the `extra` fields too."""
     if style == "csv":
-        results = first_moves(positions, oracle, progress=True)
+        answers = engine.answer(boards, limit, detail=Detail.BEST_MOVE, progress=True)
         print("fen,dtq,move,source")
-        write_lines(
-            f"{position.fen()},{'' if dtq is None else dtq},{move or ''},{source}\n"
-            for position, (_, dtq, move, source) in zip(positions, results, strict=True)
+        write_lines(map(add, boards.fens(), answers.map(_csv_fields)))
+        unknown = answers.open_rows()
+    else:
+        unknown = _print_analyses(boards, engine, limit, style, as_list, extra)
+    if unknown:
+        sys.stdout.flush()
+        advice = search_advice(engine.tables.folder, map(boards.material, unknown), limit.seconds)
+        which = f"{len(unknown):,} of the {len(boards):,} positions" if boards.turns[1:] else "it"
+        raise SearchLimitError(
+            f"a search of up to {limit.seconds:g} s did not settle {which}. {advice}"
         )
-        return
-    analyses = (analyse(position, oracle.afresh()) for position in positions)
+
+
+def _csv_fields(result: Result) -> str:
+    dtq = known(result.dtq)
+    return f",{'' if dtq is None else dtq},{result.move or ''},{result.source}\n"
+
+
+def _print_analyses(
+    boards: PackedBoards,
+    engine: Engine,
+    limit: Limit,
+    style: str,
+    as_list: bool,
+    extra: dict[str, object],
+) -> list[int]:
+    """Print each analysis as soon as it is made, and return the rows that are not settled."""
+    unknown = []
+    # On a terminal the output itself shows the progress, and a bar would break into it.
+    with progress_bar("Probing", len(boards), as_list and not sys.stdout.isatty()) as advance:
+        for row in range(len(boards)):
+            steps = analyse(boards.position(row), engine.oracle(), limit)
+            if style != "json":
+                print(end="\n" if row else "")
+                analysis = _print_one(steps, style)
+            else:
+                *_, analysis = steps
+                text = json.dumps(analysis.as_dict() | extra, indent=2)
+                opening = ",\n" if row else "[\n"
+                print(opening + textwrap.indent(text, "  ") if as_list else text, end="")
+            if analysis.searched_plies is not None:
+                unknown.append(row)
+            advance(1)
     if style == "json":
-        documents = [[*steps][-1].as_dict() | extra for steps in analyses]
-        print_json(documents if as_list else documents[0])
-        return
-    for number, steps in enumerate(analyses):
-        if number:
-            print()
-        _print_one(steps, style)
+        print("\n]" if as_list else "")
+    return unknown
 
 
-def _print_one(steps: Iterator[Analysis], style: str) -> None:
+def _print_one(steps: Iterator[Analysis], style: str) -> Analysis:
+    result = next(steps)
     if style == "pgn":
-        result = next(steps)
         sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
     else:
-        _print_analysis(steps)
+        _print_analysis(result, steps)
+    return result
 
 
-def _print_analysis(steps: Iterator[Analysis]) -> None:
+def _print_analysis(result: Analysis, steps: Iterator[Analysis]) -> None:
     """Print the result as soon as it is known: ranking the other moves may take much longer."""
-    result = next(steps)
     position = result.position
     print(f"{position}\n")
     if position.is_game_over():
@@ -166,5 +210,5 @@ def _print_analysis(steps: Iterator[Analysis]) -> None:
     if analysis.moves:
         print()
         print_columns([(move.san, move.move.uci(), move.outcome) for move in analysis.moves], "<<<")
-    if analysis.advice:
-        print(f"\nNot everything is settled. {analysis.advice}")
+    if analysis.advice and analysis.dtq is not None:  # Otherwise the error gives the advice.
+        print(f"\nNot every move is settled. {analysis.advice}")

@@ -4,18 +4,20 @@ import atexit
 import errno
 import gc
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise, takewhile
 from typing import Any, NoReturn
 
 import click
 
 from tablebase.errors import InputError, TablebaseError
-from tablebase.system.headroom import guard_imports
-from tablebase.system.limits import address_limit
-from tablebase.system.signals import signals_as_interrupts
-from tablebase.system.streams import drop_output, is_closed_pipe, prepare_streams
+from tablebase.system.memory import address_limit, guard_imports
+from tablebase.system.signals import signals_as_interrupts, unless_blocked
+
+from .streams import drop_output, is_closed_pipe, prepare_streams
 
 _EXTRAS = {
     "matplotlib": "plot",
@@ -53,7 +55,7 @@ class GuardedGroup(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _prepare_process()
-        with signals_as_interrupts("SIGTERM", "SIGHUP"):
+        with signals_as_interrupts("SIGINT", "SIGTERM", "SIGHUP"):
             return super().main(*args, **kwargs)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
@@ -62,12 +64,20 @@ class GuardedGroup(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _failures_reported(ctx):  # --help loads every command
+            _refuse_empty_arguments(args)
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         with _failures_reported(ctx):
             super().invoke(ctx)
             sys.stdout.flush()
+
+
+def _refuse_empty_arguments(args: list[str]) -> None:
+    """An empty argument is usually a mistyped variable, and must not stand for the default."""
+    for before, word in pairwise(["tb", *takewhile("--".__ne__, args)]):
+        if re.fullmatch(r"(--[a-z-]+=)?\s*", word):
+            raise InputError(f"the argument after {word.strip() or before} is empty")
 
 
 @contextmanager
@@ -79,7 +89,8 @@ def _failures_reported(ctx: click.Context) -> Iterator[None]:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
         go_on = " Finished tables are kept: run the same command again to go on."
-        click.echo("\nStopped." + (go_on if _is_building(ctx) else ""), err=True)
+        message = "\nStopped." + (go_on if _is_building(ctx) else "")
+        unless_blocked(lambda: click.echo(message, err=True))
         sys.exit(130)
     except MemoryError:
         _fail(_out_of_memory(ctx))

@@ -2,39 +2,31 @@ import json
 import sys
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import chain, count, repeat
 from pathlib import Path
 
 import click
 
-from tablebase.engine.advice import search_advice
-from tablebase.engine.oracle import Oracle, Result, Unknown
-from tablebase.engine.query import (
-    answers_to,
-    quick_materials,
-    require_tables,
-    rests_on_no_move,
-    tables_for,
-)
+from tablebase.builder.advice import search_advice
+from tablebase.engine.answers import Answers, Detail, Result, Unknown, known
+from tablebase.engine.engine import Engine
+from tablebase.engine.limit import Limit
+from tablebase.engine.no_move import rests_on_no_move
+from tablebase.engine.query import refusing_unknown, require_tables
 from tablebase.errors import MissingTableError, SearchLimitError
-from tablebase.game.board import WHITE
 from tablebase.game.distance import ANY_M
-from tablebase.game.fen import format_fen
+from tablebase.game.material import QUICK_PIECES
 from tablebase.game.problems import check_constraints
 from tablebase.reading.game_file import Games, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
-from tablebase.store.folder import find_folder
-from tablebase.system.streams import write_lines
+from tablebase.tablebase import Tablebase, engine_of
 from tablebase.util.wording import counted, quoted
 
 from .shared import format_option, jobs_option, problem_option, seconds_option, tables_option
+from .streams import write_lines
 
-_NO_MOVE_NOTES = {
-    False: "",
-    True: "; this rests on our reading that a side with no legal move loses",
-    None: "; this may rest on our reading that a side with no legal move loses",
-}
+_WORDS = ("NO", "YES", "UNKNOWN")  # by verdict
+_NO_MOVE_NOTE = "; this {} on our reading that a side with no legal move loses"
 
 
 def _parse_m(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
@@ -88,38 +80,39 @@ def command(
         Q A 4
     """
     source = source_name(file)
-    games, folder = parse_games(read_text(file), source), find_folder(tables)
+    games, tablebase = parse_games(read_text(file), source), Tablebase(tables)
     if problem:
         check_constraints(problem, map(games.material, range(len(games))), games.limits, source)
     if m:
         games.limits = array("q", [m]) * len(games)
     if build:
-        _build_quick_tables(games, folder, jobs)
-    is_detailed = explain or style != "text"
-    oracle = Oracle(tables_for(games, folder, is_detailed), seconds, jobs)
+        _build_quick_tables(games, tablebase.folder, jobs)
+    engine, limit = engine_of(tablebase, jobs), Limit(seconds)
+    detail = Detail.WINNING_MOVE if explain or style != "text" else Detail.VERDICT
+    check = None if keep_going else refusing_unknown(games, engine, limit)
     try:
         if tables_only:
-            require_tables(games, oracle.tables)
-        answers = answers_to(
-            games, oracle, explain=is_detailed, keep_going=keep_going, progress=True
-        )
+            require_tables(games, engine)
+        answers = engine.answer(games, limit, games.limits, detail, progress=True, check=check)
     except MissingTableError as error:
         raise MissingTableError(f"{source}, {error}") from None
     except SearchLimitError as error:
         hint = "With --keep-going, the other games are answered."
         raise SearchLimitError(f"{source}, {error} {hint}") from None
 
-    fens = [(format_fen(games.board(row), WHITE) for row in range(len(games)))] if fen else []
-    if style == "text":
-        words = _sentences(games, answers, oracle) if explain else map(_word, answers)
+    fens = [games.fens()] if fen else []
+    if style != "text":
+        write_lines((_csv_lines if style == "csv" else _json_lines)(answers, fens))
+    elif explain or fen:
+        words = _sentences(games, answers, engine, limit) if explain else answers.map(_word)
         lines = map(("{}  {}\n" if fen else "{}\n").format, words, *fens)
         # An explanation may need a search, so each is shown as soon as it is ready.
         (sys.stdout.writelines if explain else write_lines)(lines)
     else:
-        write_lines((_csv_lines if style == "csv" else _json_lines)(answers, fens))
-    if keep_going and (unknown := [n for n, a in enumerate(answers) if _word(a) == "UNKNOWN"]):
+        write_lines(map([f"{word}\n" for word in _WORDS].__getitem__, answers.verdicts))
+    if unknown := answers.open_rows():
         sys.stdout.flush()
-        advice = search_advice(folder, map(games.material, unknown), seconds)
+        advice = search_advice(tablebase.folder, map(games.material, unknown), seconds)
         verb = "is" if len(unknown) == 1 else "are"
         raise SearchLimitError(
             f"{source}: {len(unknown):,} of {counted(len(games), 'game')} {verb} unknown. {advice}"
@@ -127,65 +120,63 @@ def command(
 
 
 def _build_quick_tables(games: Games, folder: Path, jobs: int | None) -> None:
-    if materials := quick_materials(games):
+    if materials := [str(games.material(rows[0])) for rows in games.sorted(QUICK_PIECES)[1]]:
         from tablebase.builder.run import build
 
         from .build_command import summary
 
         click.get_current_context().meta["building"] = True
         report = build(materials, folder=folder, jobs=jobs, progress=True)
-        if report.built or report.upgraded or report.not_upgraded:
+        if report.built:
             click.echo(summary(report), err=True)
 
 
-# A large file has few different answers, so each is worded only once.
-
-
-@cache
 def _word(answer: Result) -> str:
-    return "UNKNOWN" if isinstance(answer.wins, Unknown) else "YES" if answer.wins else "NO"
+    return "UNKNOWN" if isinstance(answer.wins, Unknown) else _WORDS[answer.wins]
 
 
 def _fields(answer: Result) -> dict[str, object]:
     move = answer.move and answer.move.uci()
-    return {"answer": _word(answer), "dtq": answer.dtq, "move": move, "source": answer.source}
+    return {
+        "answer": _word(answer),
+        "dtq": known(answer.dtq),
+        "move": move,
+        "source": answer.source,
+    }
 
 
-@cache
 def _csv_fields(answer: Result) -> str:
     return ",".join("" if field is None else str(field) for field in _fields(answer).values())
 
 
-@cache
-def _json_fields(answer: Result) -> str:
-    return json.dumps(_fields(answer)).strip("{}")
-
-
-def _csv_lines(answers: list[Result], fens: Sequence[Iterable[str]]) -> Iterator[str]:
+def _csv_lines(answers: Answers, fens: Sequence[Iterable[str]]) -> Iterator[str]:
     header = "game,answer,dtq,move,source" + (",fen\n" if fens else "\n")
     line = "{},{},{}\n" if fens else "{},{}\n"
-    return chain([header], map(line.format, count(1), map(_csv_fields, answers), *fens))
+    return chain([header], map(line.format, count(1), answers.map(_csv_fields), *fens))
 
 
-def _json_lines(answers: list[Result], fens: Sequence[Iterable[str]]) -> Iterator[str]:
+def _json_lines(answers: Answers, fens: Sequence[Iterable[str]]) -> Iterator[str]:
     line = '{}\n  {{"game": {}, {}' + (', "fen": "{}"}}' if fens else "}}")
     commas = chain([""], repeat(","))
-    rows = map(line.format, commas, count(1), map(_json_fields, answers), *fens)
+    fields = answers.map(lambda answer: json.dumps(_fields(answer)).strip("{}"))
+    rows = map(line.format, commas, count(1), fields, *fens)
     return chain(["["], rows, ["\n]\n"])
 
 
-def _sentences(games: Games, answers: list[Result], oracle: Oracle) -> Iterator[str]:
-    for row, answer in enumerate(answers):
-        if isinstance(answer.wins, Unknown):
-            result = f"not settled in {oracle.seconds:g} s"
-        elif answer.dtq is None:
-            result = "White wins" if answer.wins else "no win for White"
-            result += "" if games.limits[row] >= ANY_M else " within m plies"
-        elif answer.dtq == 0:
+def _sentences(games: Games, answers: Answers, engine: Engine, limit: Limit) -> Iterator[str]:
+    for row, m in enumerate(games.limits):
+        wins, dtq, move, source = answer = answers[row]
+        if isinstance(wins, Unknown):
+            result = f"not settled in {limit.seconds:g} s"
+        elif isinstance(dtq, Unknown):
+            result = "White wins" if wins else "no win for White"
+            result += "" if m >= ANY_M else " within m plies"
+        elif dtq == 0:
             result = "draw"
         else:
-            verb = "wins" if answer.dtq > 0 else "loses"
-            result = f"White {verb} in {counted(abs(answer.dtq), 'ply', 'plies')}"
-        move = f" by {answer.move}" if answer.move else ""
-        note = _NO_MOVE_NOTES[rests_on_no_move(games, row, answer, oracle)]
-        yield f"{_word(answer):3}  game {row + 1}: {result}{move} ({answer.source}){note}"
+            verb = "wins" if dtq > 0 else "loses"
+            result = f"White {verb} in {counted(abs(dtq), 'ply', 'plies')}"
+        result += f" by {move} ({source})" if move else f" ({source})"
+        if (rests := rests_on_no_move(games.position(row), m, answer, limit, engine)) is not False:
+            result += _NO_MOVE_NOTE.format("rests" if rests is True else "may rest")
+        yield f"{_word(answer):3}  game {row + 1}: {result}"

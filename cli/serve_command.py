@@ -23,7 +23,6 @@ def command(port: int, host: str, open_page: bool, seconds: float, tables: str |
 
     Only this machine can reach the page, unless --host says otherwise.
     """
-    from tablebase.engine.oracle import search_cache_bytes
     from tablebase.explorer.server import serve
     from tablebase.tablebase import Tablebase
 
@@ -33,5 +32,5 @@ def command(port: int, host: str, open_page: bool, seconds: float, tables: str |
             # With some browsers, `launch` blocks until they close, so it gets its own thread.
             threading.Thread(target=click.launch, args=[url], daemon=True).start()
 
-    with Tablebase(tables, cache_bytes=search_cache_bytes()) as tablebase:
+    with Tablebase(tables) as tablebase:
         serve(tablebase, host, port, seconds, announce)

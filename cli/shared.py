@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
-from tablebase.engine.advice import missing_tables
+from tablebase.builder.advice import missing_tables
 from tablebase.errors import MissingTableError
 from tablebase.game.choice import Choice
 from tablebase.game.material import MAX_PIECES, Material
@@ -20,6 +20,7 @@ from tablebase.store.folder import (
     empty_folder_warning,
     refuse_broken_links,
 )
+from tablebase.util.arguments import as_seconds
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -84,6 +85,7 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 def seconds_option(default: float, help_text: str) -> Callable[[Command], Command]:
     return click.option(
         "--seconds",
+        callback=lambda _context, _option, seconds: as_seconds(seconds),  # This refuses NaN.
         type=click.FloatRange(0),
         default=default,
         show_default=True,

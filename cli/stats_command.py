@@ -7,8 +7,7 @@ import click
 
 from tablebase.errors import MissingTableError
 from tablebase.game.choice import Choice
-from tablebase.store.folder import find_folder
-from tablebase.system.streams import naming_failures
+from tablebase.game.problems import problem_tables
 
 from .shared import (
     built_materials,
@@ -78,19 +77,17 @@ def command(
     """
     from tablebase.stats.exact import MaterialStats
     from tablebase.stats.report import exact_report, report_of
-    from tablebase.store.tables import Tables
+    from tablebase.tablebase import Tablebase, engine_of
 
     from .stats_text import print_report
 
     _check_options(sample, plot)
-    folder, choice = find_folder(tables), Choice(materials, pieces, problem)
+    tablebase, choice = Tablebase(tables), Choice(materials, pieces, problem)
     if sample:
-        from tablebase.engine.oracle import search_cache_bytes
-        from tablebase.stats.sampling import covered_materials, estimate_distributions
-        from tablebase.tablebase import Tablebase
+        from tablebase.stats.sampling import estimate_distributions
 
         groups = estimate_distributions(
-            Tablebase(folder, cache_bytes=search_cache_bytes()),
+            tablebase,
             materials,
             sample=sample,
             pieces=pieces,
@@ -103,13 +100,13 @@ def command(
             progress=True,
         )
         stats = None
-        report = report_of(groups, covered_materials(choice), by, nontrivial)
+        report = report_of(groups, choice.materials(if_empty=problem_tables(2)), by, nontrivial)
     else:
         try:
-            chosen = built_materials(folder, choice)
+            chosen = built_materials(tablebase.folder, choice)
         except MissingTableError as error:
             raise MissingTableError(f"{error} For estimates, add `--sample 1000`.") from None
-        stats = MaterialStats(Tables(folder, 0), chosen, nontrivial)
+        stats = MaterialStats(engine_of(tablebase).tables, chosen, nontrivial)
         report = exact_report(stats, chosen, by, nontrivial)
 
     # The plot comes first, as a closed pipe ends the command. If it fails, the results still print.
@@ -117,8 +114,7 @@ def command(
         if plot:
             from tablebase.stats.plot import save_plot
 
-            with naming_failures(plot):
-                save_plot(report, plot, shares)
+            save_plot(report, plot, shares)
     finally:
         if style == "text":
             print_report(report, stats, shares)

@@ -4,6 +4,7 @@ import click
 
 from tablebase.errors import TablebaseError
 from tablebase.game.choice import Choice
+from tablebase.game.dependencies import with_dependencies
 from tablebase.store.folder import find_folder
 from tablebase.util.wording import counted, format_duration
 
@@ -65,3 +66,9 @@ def command(
     checked = "a sample of the values" if quick else f"histograms and all {positions:,} positions"
     elapsed = format_duration(time.perf_counter() - began)
     print(f"{counted(len(chosen), 'table')} passed in {elapsed}: checksums, {checked}.")
+    if trusted := set(with_dependencies(chosen)) - set(chosen):
+        subject = "it leads" if len(chosen) == 1 else "they lead"
+        print(
+            f"The tables that {subject} to ({len(trusted):,} more) were taken as they are. "
+            "With no materials, `tb verify` proves all that are built."
+        )

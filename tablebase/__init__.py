@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .builder.run import BuildReport, build
     from .engine.analysis import Analysis, RankedMove
-    from .engine.query import Answer, answer_games
+    from .engine.arrays import legal_move_mask, play_moves
+    from .engine.query import Answer
     from .errors import (
         BuildError,
         DamagedTableError,
@@ -21,20 +22,25 @@ if TYPE_CHECKING:
     )
     from .find import find_positions, sample_boards
     from .game.board import BISHOP, BLACK, KNIGHT, PAWN, QUEEN, ROOK, WHITE
+    from .game.moves import ILLEGAL, MOVES
     from .game.position import Move, Position
     from .reading.game_file import read_games, write_games
     from .stats.estimate import Estimate
     from .stats.sampling import estimate_distributions
     from .store.distribution import Distribution
-    from .tablebase import Tablebase
+    from .tablebase import Tablebase, answer_games
 
 __all__ = [
-    "BISHOP", "BLACK", "KNIGHT", "PAWN", "QUEEN", "ROOK", "WHITE",
+    "BISHOP", "BLACK", "ILLEGAL", "KNIGHT", "MOVES", "PAWN", "QUEEN", "ROOK", "WHITE",
     "Analysis", "Answer", "BuildError", "BuildReport", "DamagedTableError", "Distribution",
     "Estimate", "InputError", "MissingTableError", "Move", "Position", "RankedMove",
     "SearchLimitError", "Tablebase", "TablebaseError", "answer_games", "build",
-    "estimate_distributions", "find_positions", "read_games", "sample_boards", "write_games",
+    "estimate_distributions", "find_positions", "legal_move_mask", "play_moves", "read_games",
+    "sample_boards", "write_games",
 ]  # fmt: skip
+
+# A cluster compares this, since the version on the disk may be newer than the code that is running.
+_VERSION = "0.3.0"
 
 _NAMES_BY_MODULE = {
     "engine.analysis": "Analysis RankedMove",
@@ -43,13 +49,15 @@ _NAMES_BY_MODULE = {
     "TablebaseError",
     "find": "find_positions sample_boards",
     "game.board": "BISHOP BLACK KNIGHT PAWN QUEEN ROOK WHITE",
+    "game.moves": "ILLEGAL MOVES",
     "game.position": "Move Position",
-    "engine.query": "Answer answer_games",
+    "engine.arrays": "legal_move_mask play_moves",
+    "engine.query": "Answer",
     "reading.game_file": "read_games write_games",
     "stats.estimate": "Estimate",
     "stats.sampling": "estimate_distributions",
     "store.distribution": "Distribution",
-    "tablebase": "Tablebase",
+    "tablebase": "Tablebase answer_games",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -1,5 +1,8 @@
 """The package's exceptions. Each message says what went wrong, where, and what to do."""
 
+from collections.abc import Sequence
+from typing import Any
+
 
 class TablebaseError(Exception):
     """The base of all errors that this package raises on purpose."""
@@ -12,6 +15,9 @@ class InputError(TablebaseError, ValueError):
 class MissingTableError(TablebaseError):
     """A table that the question needs has not been built."""
 
+    folder: Any = None
+    materials: Sequence[Any] = ()  #: the missing tables, until the message names a remedy
+
 
 class DamagedTableError(TablebaseError):
     """A table file cannot be trusted, so nothing is answered from it."""
@@ -19,12 +25,15 @@ class DamagedTableError(TablebaseError):
     table: str | None = None  #: the name of the table, if one file is at fault
 
 
-class NewerFormatError(DamagedTableError):
-    """A table file was written by a later release. Even a repair does not replace it."""
+class ForeignFileError(DamagedTableError):
+    """A sound file holds other data, or a later release's table. Even a repair leaves it alone."""
 
 
 class SearchLimitError(TablebaseError):
     """A search ran out of time before it had an exact answer."""
+
+    unsettled: Sequence[int] = ()  #: from `probe_boards` and `probe_moves`: the rows left open
+    distances: Any = None  #: the array that they would have returned, with -32768 where it is open
 
 
 class BuildError(TablebaseError):

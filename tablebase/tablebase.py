@@ -1,43 +1,54 @@
-"""The class `Tablebase`, through which programs read a folder of tables."""
+"""The class `Tablebase`, through which programs, the commands and the explorer get their answers.
+
+NumPy is imported only by the methods that need it, so that a query starts without it.
+"""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
+from .builder.advice import remedies, with_remedy
 from .engine.analysis import Analysis, RankedMove, analyse, ranked
-from .engine.oracle import Oracle
-from .errors import InputError
+from .engine.answers import Detail, Result, known
+from .engine.engine import Engine
+from .engine.limit import Limit
+from .engine.oracle import outcome_of
+from .engine.query import Answer, refusing_unknown
+from .errors import MissingTableError
 from .game.board import WHITE
-from .game.line import main_line, move_keeping, outcome_of
+from .game.distance import DISTANCES
 from .game.material import parse_material
 from .game.position import Move, Position, as_position, spelled_moves
-from .game.sides import Side, as_side, as_sides
-from .store.distribution import Distribution, distribution_of
+from .game.sides import Side, as_side
+from .reading.game_file import as_games
 from .store.folder import Folder, built_tables, find_folder
-from .store.listing import ANY_DISTANCE, in_batches, positions_in, probe_array, runs_of
 from .store.tables import Tables
-from .util.arguments import as_whole, wrong_argument
+from .util.arguments import as_seconds, as_whole, wrong_argument
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    from .store.distribution import Distribution
 
 
 class Tablebase:
     """A folder of tables: the one given, else TB_TABLES, else the user's data folder.
 
-    Threads may share one. It keeps no file open, and about `cache_bytes` of values at most.
-    Methods raise `MissingTableError` or `DamagedTableError` rather than guess.
+    Threads may share one. It keeps no file open, and about `cache_bytes` of values at most. By
+    default that is 256 MB, and up to 1.4 GB while a deep search is running. Methods raise
+    `MissingTableError` or `DamagedTableError` rather than guess.
     """
 
-    def __init__(self, folder: Folder | None = None, *, cache_bytes: int = 256 * 10**6) -> None:
-        cache_bytes = as_whole(cache_bytes, "cache_bytes", 0)
+    def __init__(self, folder: Folder | None = None, *, cache_bytes: int | None = None) -> None:
+        cache_bytes = None if cache_bytes is None else as_whole(cache_bytes, "cache_bytes", 0)
         self._tables = Tables(find_folder(folder).absolute(), cache_bytes)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy has the same folder, and an empty cache."""
-        return partial(type(self), cache_bytes=self._tables.cache_bytes), (self.folder,)
+        return partial(type(self), cache_bytes=self._tables.given_cache_bytes), (self.folder,)
 
     @property
     def folder(self) -> Path:
@@ -68,21 +79,43 @@ class Tablebase:
         >>> tables.probe(Position.from_fen("q3/1P2/4/1Q2 w"))
         1
         """
-        return self._tables.probe(as_position(position))
+        try:
+            return self._tables.probe(as_position(position))
+        except MissingTableError as error:
+            raise with_remedy(error) from None
 
-    def probe_boards(self, boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.int16]:
+    def probe_boards(
+        self, boards: "ArrayLike", turn: "ArrayLike" = WHITE, *, seconds: float | None = None
+    ) -> "NDArray[np.int16]":
         """Probe an N × 16 `int8` array of boards, of any materials. See `Position.from_array`.
 
-        `turn` is the side to move: one for all boards, or an array with one for each.
+        `turn` is the side to move: one for all boards, or an array with one for each. With
+        `seconds`, each board whose table is not built is searched for that long, on all cores. If
+        any stays open, `SearchLimitError` is raised, and holds the other results.
 
         >>> tables.probe_boards([Position.from_fen("q3/4/4/1Q2 w").array()])
         array([0], dtype=int16)
         """
-        squares = _as_boards(boards)
-        turns = as_sides(turn)
-        if turns.shape not in {(), (len(squares),)}:
-            raise InputError(f"expected one turn, or one for each of the {len(squares)} boards")
-        return probe_array(self._tables, squares, turns)
+        from .engine.arrays import distances_of, pack
+
+        return distances_of(pack(boards, turn), *self._engine_and_limit(seconds))
+
+    def probe_moves(
+        self, boards: "ArrayLike", turn: "ArrayLike" = WHITE, *, seconds: float | None = None
+    ) -> "NDArray[np.int16]":
+        """Give each of the 260 `MOVES` of each board its `dtq` as in `ranked_moves`, or `ILLEGAL`.
+
+        A best move is one that equals the board's own distance. The arguments are those of
+        `probe_boards`, and `seconds` is for each move that needs a search.
+        """
+        from .engine.arrays import outcomes_of, pack
+
+        return outcomes_of(pack(boards, turn, may_be_over=True), *self._engine_and_limit(seconds))
+
+    def _engine_and_limit(self, seconds: float | None) -> tuple[Engine, Limit | None]:
+        if seconds is None:  # A lookup asks for its own table, and need not list the folder.
+            return Engine(self._tables, None), None
+        return engine_of(self), Limit(as_seconds(seconds))
 
     def ranked_moves(self, position: Position) -> list[RankedMove]:
         """List every legal move, best first: the quickest win, or the longest defence.
@@ -96,9 +129,7 @@ class Tablebase:
 
     def main_line(self, position: Position) -> list[Move]:
         """Return best play down to the capture, or to a side with no move. A draw has none."""
-        return main_line(
-            position, self.probe(position), partial(move_keeping, distance_of=self.probe)
-        )
+        return engine_of(self, 1).oracle().main_line(position, self.probe(position), None)
 
     def analyse(
         self,
@@ -115,51 +146,74 @@ class Tablebase:
         """
         if stop is not None and not hasattr(stop, "is_set"):
             raise wrong_argument("stop", "a threading.Event", stop)
-        *_, analysis = analyse(as_position(position), oracle_for(self, seconds, jobs, stop))
+        limit = Limit(as_seconds(seconds), stop=stop)
+        *_, analysis = analyse(as_position(position), engine_of(self, jobs).oracle(), limit)
         return analysis
 
-    def distribution(self, material: str, turn: Side = WHITE) -> Distribution:
+    @remedies()
+    def distribution(self, material: str, turn: Side = WHITE) -> "Distribution":
         """Return the histogram and the longest win of a material, with one side to move.
 
         >>> tables.distribution("QvQ").histogram
         {0: 88, 1: 152}
         """
+        from .store.distribution import distribution_of
+
         return distribution_of(self._tables, parse_material(material), as_side(turn))
 
+    @remedies()
     def positions(
         self, material: str, turn: Side = WHITE, *, batch_size: int = 2**16
-    ) -> Iterator[tuple[NDArray[np.int8], NDArray[np.int16]]]:
+    ) -> "Iterator[tuple[NDArray[np.int8], NDArray[np.int16]]]":
         """Yield every position of a material once, as N × 16 boards with their N distances.
 
         >>> [(boards.shape, distances.shape) for boards, distances in tables.positions("QvQ")]
         [((240, 16), (240,))]
         """
-        batch_size = as_whole(batch_size, "batch_size", 1)
-        parsed, turn = parse_material(material), as_side(turn)
-        self._tables.values(parsed, turn)  # This reports a missing table before the first batch.
-        parts = (
-            positions_in(self._tables, parsed, turn, run, ANY_DISTANCE) for run in runs_of(parsed)
+        import numpy as np
+
+        from .store.matches import Matches
+
+        size, parsed, turn = (
+            as_whole(batch_size, "batch_size", 1),
+            parse_material(material),
+            as_side(turn),
         )
-        return in_batches(parts, batch_size)
+        self._tables.values(parsed, turn)  # This reports a missing table before the first batch.
+        matches, total = Matches(self._tables, parsed, turn, DISTANCES), parsed.positions()
+        starts = range(0, total, size)
+        return (matches.read(np.arange(n, min(n + size, total), dtype=np.int64)) for n in starts)
 
 
-def oracle_for(
-    tablebase: Tablebase, seconds: float, jobs: int | None = 1, stop: threading.Event | None = None
-) -> Oracle:
-    """Make the oracle of one call, over the tables that the folder holds now."""
+def engine_of(tablebase: Tablebase, jobs: int | None = None) -> Engine:
+    """Give the package's own code the engine, over the tables that the folder holds now."""
     if not isinstance(tablebase, Tablebase):
         raise wrong_argument("tables", "a Tablebase", tablebase)
     tablebase._tables.list_folder()
-    return Oracle(tablebase._tables, seconds, jobs, stop)
+    return Engine(tablebase._tables, None if jobs is None else as_whole(jobs, "jobs", 1))
 
 
-def _as_boards(boards: ArrayLike) -> NDArray[np.int8]:
-    try:
-        array = np.asarray(boards)
-    except ValueError:
-        raise InputError("expected N × 16 whole numbers, not rows of different lengths") from None
-    if array.ndim != 2 or array.shape[1] != 16 or array.dtype.kind not in "iu":
-        raise InputError(f"expected N × 16 whole numbers, not {array.dtype} of shape {array.shape}")
-    if array.dtype != np.int8:  # Casting must not wrap a bad code into a valid one.
-        array = np.where((array > 5) | (array < -5), 127, array)
-    return np.ascontiguousarray(array, np.int8)
+def answer_games(
+    games: Iterable[tuple[Position, int | None]],
+    *,
+    folder: Folder | None = None,
+    seconds: float = 10.0,
+    explain: bool = False,
+    jobs: int | None = None,
+) -> list[Answer]:
+    """Answer games as `tb query` does. Each is a position with White to move, and its m or None.
+
+    A game that is still open after `seconds` of search raises `SearchLimitError`.
+    """
+
+    def answer_of(result: Result) -> Answer:
+        dtq = known(result.dtq) if explain else None
+        return Answer(result.wins is True, dtq, result.move, result.source)
+
+    packed, limit = as_games(games, any_m=True), Limit(as_seconds(seconds))
+    engine, detail = (
+        engine_of(Tablebase(folder), jobs),
+        Detail.WINNING_MOVE if explain else Detail.VERDICT,
+    )
+    check = refusing_unknown(packed, engine, limit)
+    return list(engine.answer(packed, limit, packed.limits, detail, check=check).map(answer_of))

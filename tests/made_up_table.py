@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from support import quiet_positions_in
 
 from tablebase import BLACK, WHITE, DamagedTableError, Tablebase
 from tablebase.game.material import parse_material
@@ -42,12 +43,14 @@ class Block:
         for size in range(256 * BLOCK):
             self._size, end = size, offset + size
             half = kernels.TableHalf(index, side, index.placements, end, self, kernels.Meter())
-            run = half, self.placements.start, len(self.placements)
             with suppress(DamagedTableError):
-                self.values, self.plane_sizes = kernels.stored_planes(*run)
-                break
-        boards, distances = kernels.stored_positions(*run, -255, 255)
-        self.half, self.boards = half, boards[distances != 1]
+                self.boards, self.distances = quiet_positions_in(half, number, 1)
+                if len(self.boards):
+                    break
+        self.half, self.values = half, values_at(np.arange(offset, end))
+        # The writer needs only the sum of a block's plane sizes.
+        parts = np.array_split(self.values, len(self.placements))
+        self.plane_sizes = np.array(list(map(len, parts)), np.uint8)
 
     def read_page(self, side, number):
         assert number == self._number // PAGE
@@ -90,7 +93,8 @@ def check_ends(folder, ends):
     for turn, blocks in zip((WHITE, BLACK), ends, strict=True):
         for block in blocks:
             assert len(block.values) > 0
-            assert abs(tables.probe_boards(block.boards, turn)).tolist() == block.values.tolist()
+            assert set(abs(block.distances).tolist()) == set(block.values.tolist())
+            assert tables.probe_boards(block.boards, turn).tolist() == block.distances.tolist()
             count += len(block.values)
     return count
 

@@ -119,3 +119,14 @@ def damage_values(path):
         chunks = [file[side].id.get_chunk_info(0) for side in ("white", "black")]
     for chunk in chunks:
         flip_bit(path, 8 * (chunk.byte_offset + chunk.size // 2))
+
+
+def quiet_positions_in(half, first_block, blocks):
+    """List the boards and distances that some blocks of a `TableHalf` store, with their images."""
+    wanted, counts = bytes([1, 0, *254 * [1]]), np.empty(blocks, np.int64)
+    kernels.count_matches(half, wanted, first_block, counts)
+    places = np.repeat(np.arange(blocks, dtype=np.int64), counts)
+    numbers = np.arange(len(places)) - (np.cumsum(counts) - counts)[places]
+    found = np.empty((len(places), 16), np.int8), np.empty(len(places), np.int16)
+    kernels.pick_matches(half, False, wanted, places + first_block, numbers, *found)
+    return found

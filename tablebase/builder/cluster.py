@@ -11,21 +11,20 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from graphlib import TopologicalSorter
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from pkgutil import resolve_name
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from distributed import KilledWorker
 
+from .. import _VERSION
 from ..errors import BuildError
 from ..game.material import Material
-from ..store.atomic_file import partial_path
 from ..store.folder import table_path
-from ..util.wording import format_size
+from ..system.files import partial_path
 from .cluster_connection import connected
 from .cluster_worker import (
-    PACKAGE,
     Marker,
     TooSmallError,
     Work,
@@ -38,6 +37,7 @@ from .plan import Plan
 
 _SECONDS_BETWEEN_POLLS = 0.5
 _LARGER_WORKER_SECONDS = 60
+_ASK_VERSION = resolve_name, "tablebase:_VERSION"
 _LOG = logging.getLogger("tablebase")
 
 Results = Iterator[tuple[Material, BaseException | None]]
@@ -110,9 +110,16 @@ def _marker_for(job: Job) -> Iterator[Marker]:
 
 
 def _require_our_version(who: str, release: object) -> None:
-    if release != (ours := version(PACKAGE)):
-        has = f"runs {PACKAGE} {release}" if isinstance(release, str) else f"lacks {PACKAGE}"
-        raise BuildError(f"{who} {has}; install {ours} there, and start it again")
+    if release != _VERSION:
+        other = release if isinstance(release, str) else "of an earlier version"
+        has = "lacks queen-tablebase"
+        if not isinstance(release, ImportError):
+            has = f"runs queen-tablebase {other}"
+        raise BuildError(f"{who} {has}; install {_VERSION} there, and start it again")
+
+
+def _limit_for(table: Material) -> str:
+    return f"{least_limit(table) // 10**6}MB"
 
 
 class _Workers:
@@ -153,9 +160,9 @@ class _Workers:
     def _check_scheduler(self) -> None:
         """The scheduler unpickles each task, so it needs this package too."""
         try:
-            release = self._client.run_on_scheduler(version, PACKAGE)
-        except PackageNotFoundError:
-            release = None
+            release = self._client.run_on_scheduler(*_ASK_VERSION)
+        except (ImportError, AttributeError) as error:
+            release = error
         except OSError:
             raise self.lost() from None
         _require_our_version(f"the scheduler at {self._address}", release)
@@ -170,7 +177,7 @@ class _Workers:
             return {worker: answers[worker] for worker in workers}
 
         folder = self._marker.parent
-        for worker, release in ask(version, PACKAGE).items():
+        for worker, release in ask(*_ASK_VERSION).items():
             _require_our_version(f"the worker {worker}", release)
         mode, verb = (os.W_OK, "write to") if self._must_write else (os.R_OK, "read")
         for call in ((os.path.exists, str(self._marker)), (os.access, str(folder), mode)):
@@ -193,8 +200,8 @@ class _Workers:
         table = min(too_large, key=least_limit)
         largest = max(limit or 0 for limit in self.limits.values())
         lack = (
-            f"{table} needs a worker with a --memory-limit of {format_size(least_limit(table))}, "
-            f"since Dask pauses one at 80% of that, but the largest has {format_size(largest)}"
+            f"{table} needs a worker with a --memory-limit of {_limit_for(table)}, "
+            f"since Dask pauses one at 80% of that, but the largest has {largest // 10**6} MB"
         )
         if self._too_small_since is None:
             self._too_small_since = time.monotonic()
@@ -208,7 +215,6 @@ class _Tasks:
 
     def __init__(self, client: Any, marker: Marker, job: Job) -> None:
         self._client, self._marker, self._job = client, marker, job
-        self._release = version(PACKAGE)
         self.running: dict[Any, Material] = {}
         self._allowed: dict[Any, list[str]] = {}  # for the tasks that only some workers may take
         self._done: SimpleQueue[Any] = SimpleQueue()
@@ -229,7 +235,7 @@ class _Tasks:
             self._job.work,
             str(table),
             self._marker,
-            self._release,
+            _VERSION,
             key=f"tablebase-{table}-{os.urandom(8).hex()}",
             priority=round(1000 * self._job.priority[table]),
             workers=able if is_restricted else None,
@@ -277,6 +283,6 @@ class _Tasks:
         if isinstance(error, KilledWorker):
             raise BuildError(
                 f"each worker that tried {table} has died, perhaps for lack of memory: it needs a "
-                f"--memory-limit of {format_size(least_limit(table))}, and that much free"
+                f"--memory-limit of {_limit_for(table)}, and that much free"
             )
         yield table, error

@@ -51,7 +51,7 @@ def _address_in(scheduler: str) -> str:
         cause = "it holds no address"
     raise InputError(
         f"cannot read the scheduler file {scheduler}: {cause}. Give the file that "
-        "`dask scheduler --scheduler-file` writes, or an address such as tcp://head:8786."
+        "`dask scheduler --scheduler-file` writes, or an address such as tls://head:8786."
     )
 
 
@@ -84,7 +84,7 @@ def _client_for(address: str) -> Any:
         cause = error.__cause__ or error
         advice = f"Check {_TLS_SETTINGS}, or start" if address.startswith("tls:") else "Start"
         raise BuildError(
-            f"no Dask scheduler answers at {address} ({cause}). {advice} one with `dask scheduler`."
+            f"no Dask scheduler answers at {address} ({cause}). {advice} one as in docs/cluster.md."
         ) from None
 
 

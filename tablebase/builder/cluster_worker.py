@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import _VERSION
 from ..errors import BuildError
 from ..game.material import Material
 from ..kernels.dispatch import kernels
@@ -20,7 +20,6 @@ from .plan import needs_building
 from .table import build_table
 from .thread_pool import MemoryBudget, ThreadPool
 
-PACKAGE = "queen-tablebase"
 _USABLE_SHARE = 0.75  # Dask pauses a worker at 80% of its memory limit, and kills it at 95%.
 _IDLE_MEMORY = BASE_MEMORY + 48 * 2**20  # includes Dask itself
 _MOST_CACHE = 128 * 2**20
@@ -52,8 +51,8 @@ class TooSmallError(Exception):
 
 
 def least_limit(table: Material) -> int:
-    """Return the smallest --memory-limit with which a worker can build the table."""
-    return round((_IDLE_MEMORY + _memory_for(table)) / _USABLE_SHARE) + 2
+    """Return the smallest --memory-limit for the table, rounded up to whole megabytes."""
+    return (int((_IDLE_MEMORY + _memory_for(table)) / _USABLE_SHARE) // 10**6 + 1) * 10**6
 
 
 def can_hold(memory_limit: int | None, table: Material) -> bool:
@@ -93,7 +92,7 @@ def run_on_worker(work: Work, name: str, marker: Marker, release: str) -> None:
     from distributed import get_worker  # A forecast uses this module too, without Dask.
 
     table, folder, worker = Material(*name.split("v")), marker.path.parent, get_worker()
-    if version(PACKAGE) != release or not marker.is_there():
+    if release != _VERSION or not marker.is_there():
         raise BuildError(f"a worker runs another version, or does not see the same {folder}")
     if not can_hold(worker.memory_manager.memory_limit, table):
         raise TooSmallError(name)

@@ -8,8 +8,8 @@ from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
 from ..store.tables import Tables
-from ..system.headroom import start_threads_if_limited
 from ..system.machine import spare_open_files
+from ..system.memory import start_threads_if_limited
 from .plan import Plan
 from .table import build_table
 from .thread_pool import MemoryBudget, ThreadPool

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import BuildError, DamagedTableError, MissingTableError, NewerFormatError
+from ..errors import BuildError, DamagedTableError, ForeignFileError, MissingTableError
 from ..game.dependencies import dependencies
 from ..game.material import Material
 from ..store.folder import table_names
@@ -25,7 +25,7 @@ def needs_building(
     """Is the table missing or damaged? This reads all of it."""
     try:
         TableFile(folder, table).check(tick)
-    except NewerFormatError:
+    except ForeignFileError:
         raise
     except (DamagedTableError, MissingTableError):
         return True

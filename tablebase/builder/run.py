@@ -3,19 +3,19 @@
 import math
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..errors import BuildError
+from ..errors import BuildError, DamagedTableError, InputError
 from ..game.choice import Choice
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material
-from ..store.atomic_file import partial_files
 from ..store.folder import Folder, built_tables, find_folder, refuse_broken_links, table_path
+from ..store.reader import plainly_damaged
 from ..system.machine import as_jobs, default_memory
 from ..system.progress import log, progress_bar
 from ..util.arguments import as_whole
@@ -24,7 +24,6 @@ from .forecast import cost_of
 from .local import build_here
 from .lock import has_leftovers, try_to_claim
 from .plan import Plan, needs_building
-from .upgrade import tables_to_upgrade, upgrade_tables
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -45,8 +44,6 @@ class BuildReport:
     positions: int  #: with White to move, in both colour orders of the new tables
     size: int  #: bytes in the new tables
     seconds: float  #: not counting a wait for another build
-    upgraded: Sequence[str] = ()  #: of those already there, the ones rewritten for fast lookups
-    not_upgraded: Sequence[str] = ()  #: those left as they were: links, or not writable
 
 
 def build(
@@ -64,35 +61,31 @@ def build(
     """Build the materials' tables, all of up to `pieces` pieces, and all that those lead to.
 
     `problem`, 1 or 2, asks for the tables that its games can reach; `pieces` cuts that short. With
-    none of these, build all of up to six pieces. Tables that are there keep their values: those of
-    earlier releases are rewritten for fast lookups, and `repair` replaces damaged ones. `memory` is
-    bytes, or a size like "8G". `scheduler` is a Dask scheduler's address or file, or a
-    `distributed.Client`. `progress` reports on stderr: as a bar on a terminal, and else in lines.
+    none of these, build all of up to six pieces. Tables that are there stay as they are, but
+    `repair` replaces damaged ones. `memory` is bytes, or a size like "8G". `scheduler` is a Dask
+    scheduler's address or file, or a `distributed.Client`. `progress` reports on stderr: as a bar
+    on a terminal, and else in lines.
     """
     began = time.perf_counter()
     jobs = as_jobs(jobs)
+    if scheduler == "":
+        raise InputError("scheduler is empty")
     path = find_folder(folder).absolute()
     limit = memory_limit(memory)
     plan, damaged = plan_build(Choice(materials, pieces, problem), path, repair, progress)
     if plan.costs:
         plan.refuse_unless_it_fits(None if scheduler else limit)
-    outdated = tables_to_upgrade(path, plan.present)
     built: list[Material] = []
-    upgraded: list[Material] = []
     try:
         asked = time.perf_counter()
-        with _lock_folder(plan, damaged, outdated, progress) as has_work:
+        with _lock_folder(plan, damaged, progress) as has_work:
             began += time.perf_counter() - asked
             if has_work:  # Another build may have done some of it, so look at the folder again.
                 plan = Plan.of(path, plan.wanted, filter(partial(needs_building, path), damaged))
-                outdated = tables_to_upgrade(path, plan.present)
-                upgraded = upgrade_tables(path, outdated, jobs, progress)
                 _run(plan, jobs, memory_limit(memory), scheduler, progress)
                 built = list(plan.costs)
-            else:
-                outdated = []
     except OSError as error:
-        if plan.costs:  # A folder that only lacks the upgrade may stay as it is.
+        if plan.costs:  # With nothing to build, a killed build's leftovers may stay.
             raise BuildError(f"cannot write in {path}: {error.strerror or error}") from None
     return BuildReport(
         folder=path,
@@ -102,8 +95,6 @@ def build(
         positions=sum(table.table_positions() for table in built),
         size=sum(table_path(plan.folder, table).stat().st_size for table in built),
         seconds=time.perf_counter() - began,
-        upgraded=tuple(map(str, upgraded)),
-        not_upgraded=tuple(map(str, sorted({*outdated} - {*upgraded}, key=solving_order))),
     )
 
 
@@ -125,7 +116,11 @@ def plan_build(
     wanted = {*with_dependencies(choice.named + present), *choice.tables()}
     refuse_broken_links(folder, wanted)
     damaged = _damaged_tables(folder, present, progress)
-    return Plan.of(folder, sorted(wanted, key=solving_order), damaged), damaged
+    plan = Plan.of(folder, sorted(wanted, key=solving_order), damaged)
+    if faults := list(plainly_damaged(folder, plan.present).values()):
+        more = f" The folder has {counted(len(faults) - 1, 'other damaged table')}."
+        raise DamagedTableError(faults[0] + (more if faults[1:] else ""))
+    return plan, damaged
 
 
 def _damaged_tables(folder: Path, tables: list[Material], progress: bool) -> list[Material]:
@@ -139,25 +134,22 @@ def _damaged_tables(folder: Path, tables: list[Material], progress: bool) -> lis
 
 
 @contextmanager
-def _lock_folder(
-    plan: Plan, damaged: list[Material], outdated: list[Material], progress: bool
-) -> Iterator[bool]:
+def _lock_folder(plan: Plan, damaged: list[Material], progress: bool) -> Iterator[bool]:
     """Wait for any other build in the folder. Yield False if that leaves nothing to do."""
     folder, told = plan.folder, False
     # With nothing to do, the lock is still tried once, to clear what a killed build has left.
-    untidy = os.access(folder, os.W_OK) and (has_leftovers(folder) or bool(partial_files(folder)))
-    while (has_work := plan.costs or outdated) or untidy:
+    untidy = os.access(folder, os.W_OK) and has_leftovers(folder)
+    while plan.costs or untidy:
         folder.mkdir(parents=True, exist_ok=True)
         with try_to_claim(folder) as free:
             if free:
                 yield True
                 return
-        if has_work and progress and not told:
+        if plan.costs and progress and not told:
             log(f"Waiting for another build in {folder} ...")
             told = True
         time.sleep(_SECONDS_BETWEEN_TRIES)
         plan, untidy = Plan.of(folder, plan.wanted, damaged), False
-        outdated = tables_to_upgrade(folder, outdated)
     yield False
 
 
@@ -165,7 +157,8 @@ def _run(plan: Plan, jobs: int, memory: int, scheduler: "Scheduler | None", prog
     if not plan.costs:
         return
     label = f"Building {counted(len(plan.costs), 'table')}"
-    with progress_bar(label, plan.seconds, progress, partial(_finished, plan)) as advance:
+    finished = partial(_finished, plan, _files_of(plan))
+    with progress_bar(label, plan.seconds, progress, finished) as advance:
         if scheduler:
             from .cluster import build_on_cluster
 
@@ -175,11 +168,18 @@ def _run(plan: Plan, jobs: int, memory: int, scheduler: "Scheduler | None", prog
             build_here(plan, jobs, memory, advance)
 
 
-def _finished(plan: Plan) -> str:
-    """Say how much of the plan is in the folder, whichever machines have written it."""
-    sizes = []
+def _files_of(plan: Plan) -> set[tuple[Material, int, int]]:
+    """Give the time and the size of each file that has the name of one of the plan's tables."""
+    files = set()
     for table in plan.costs:
         with suppress(OSError):
-            sizes.append(table_path(plan.folder, table).stat().st_size)
+            status = table_path(plan.folder, table).stat()
+            files.add((table, status.st_mtime_ns, status.st_size))
+    return files
+
+
+def _finished(plan: Plan, damaged_files: set[tuple[Material, int, int]]) -> str:
+    """Say how much of the plan is in the folder, whichever machines have written it."""
+    sizes = [size for _, _, size in _files_of(plan) - damaged_files]
     written = f"{format_size(sum(sizes))} of about {format_size(plan.disk)}"
     return f"{counted(len(sizes), 'table')} finished, {written}"

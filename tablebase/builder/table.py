@@ -17,7 +17,7 @@ from ..kernels.encoding import side_of
 from ..store.format import Summary
 from ..store.tables import Tables
 from ..store.writer import TableWriter, WrittenHalf, compress
-from ..system.heap import return_freed_memory
+from ..system.memory import return_freed_memory
 from ..util.ranges import split
 from .batches import batch_size, is_packed, is_shared, levels
 from .forecast import cost_of

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from ..system.heap import keep_no_large_buffers, return_freed_memory
+from ..system.memory import keep_no_large_buffers, return_freed_memory
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

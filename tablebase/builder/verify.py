@@ -29,6 +29,7 @@ from ..system.progress import progress_bar
 from ..system.threads import run_tasks
 from ..util.ranges import split
 from ..util.wording import format_size
+from .advice import remedies
 from .forecast import BASE_MEMORY, cost_of
 from .links import link_tables
 from .thread_pool import ThreadPool
@@ -131,7 +132,7 @@ def _verify_on_worker(
     quick: bool, table: Material, tables: Tables, pool: ThreadPool, monitor: kernels.Monitor
 ) -> None:
     # A check has no use for the memory that was reserved for the solver, except as its cache.
-    tables.cache_bytes = max(tables.cache_bytes, cost_of(table).memory)
+    tables = Tables(tables.folder, cost_of(table).memory)
     check = _TableCheck(table, tables, quick, pool.jobs, monitor, lambda _: None)
     pool.share_map(call, list(check.tasks()))
     if error := check.finish():
@@ -196,7 +197,8 @@ class _TableCheck:
 
     def _check_file(self) -> None:
         try:
-            TableFile(self._tables.folder, self.table).check(self._monitor.raise_if_stopped)
+            with remedies():
+                TableFile(self._tables.folder, self.table).check(self._monitor.raise_if_stopped)
         except TablebaseError as error:
             self._damage = CheckError(str(error))
 
@@ -208,7 +210,8 @@ class _TableCheck:
     def _attempt(self, check: Task) -> None:
         try:
             if not (self._damage or self._error):
-                check()
+                with remedies():
+                    check()
         except (_WrongTableError, InputError) as error:
             self._error = _WrongTableError(str(error))
         except TablebaseError as error:

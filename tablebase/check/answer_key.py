@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..engine.oracle import Detail, Oracle, Result, Unknown
-from ..engine.query import rests_on_no_move, tables_for
+from ..engine.answers import Detail, Result, Unknown
+from ..engine.engine import Engine
+from ..engine.limit import Limit
+from ..engine.no_move import rests_on_no_move
 from ..errors import InputError, SearchLimitError
 from ..game.board import code_of_piece
 from ..game.material import material_of_board
@@ -12,7 +14,6 @@ from ..game.problems import check_constraints
 from ..generate.games import Game
 from ..kernels._search import SHORT_PLIES
 from ..reading.game_file import Games, parse_listed_games
-from ..store.folder import Folder, find_folder
 
 SEARCH_SECONDS = 10.0  # for each game of the user's file
 _SHRINKING_SECONDS = 1.0  # for each simpler game, which is passed over if it takes longer
@@ -21,9 +22,8 @@ _SHRINKING_SECONDS = 1.0  # for each simpler game, which is passed over if it ta
 class AnswerKey:
     """Knows the answer of any game with an m of up to six, and of the games added to it."""
 
-    def __init__(self, folder: Folder | None = None) -> None:
-        self._folder = folder
-        self.oracle: Oracle | None = None  #: made only for a user's file
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
         self.answers: dict[Game, Result] = {}
         #: Games for which either answer is accepted. The value is True if the answer rests on our
         #: reading of a side with no move, and False if the search could not rule that out.
@@ -58,7 +58,7 @@ class AnswerKey:
         A game with a higher m than six is searched for a moment, and added if that settles it.
         """
         if game.m <= SHORT_PLIES:
-            return not game.rests_on_no_move()
+            return game.has_one_answer()
         if game not in self.answers:
             with suppress(SearchLimitError):
                 self._add([game], _SHRINKING_SECONDS)
@@ -74,21 +74,15 @@ class AnswerKey:
 
         packed = Games()
         packed.extend(b"".join(game.board() for game in games), [game.m for game in games])
-        if not self.oracle:
-            tables = tables_for(packed, find_folder(self._folder), explain=True)
-            self.oracle = Oracle(tables, seconds, jobs=None)
-        oracle = self.oracle.afresh(seconds)
-        answers = oracle.results(
-            packed, packed.limits, Detail.WINNING_MOVE, progress=True, check=refuse_unknown
+        limit, detail = Limit(seconds), Detail.WINNING_MOVE
+        answers = self.engine.answer(
+            packed, limit, packed.limits, detail, progress=True, check=refuse_unknown
         )
-        for row, (game, answer) in enumerate(zip(games, answers, strict=True)):
-            self.answers[game] = answer
-            is_short = game.m <= SHORT_PLIES
-            rests: bool | None = False
-            # If some reading lets White win within six plies, a later NO rests on ours as well.
-            if is_short or not answer.wins:
-                rests = game._replace(m=min(game.m, SHORT_PLIES)).rests_on_no_move()
-            if not (is_short or rests):
-                rests = rests_on_no_move(packed, row, answer, oracle)
+        for row, game in enumerate(games):
+            self.answers[game] = answer = answers[row]
+            # Every reading is tried for six plies. Beyond them, a loss that rests on ours may hide
+            # a win.
+            claim = answer if game.m > SHORT_PLIES else answer._replace(dtq=Unknown(0))
+            rests = rests_on_no_move(game.position(), game.m, claim, limit, self.engine)
             if rests is not False:
                 self.ambiguous[game] = rests is True

@@ -12,6 +12,18 @@ STATEMENT_EXAMPLES = {
 _QUEENS_ALONE = Game(((QUEEN, _B1), (-QUEEN, _A4)), 1)
 
 
+def failure_to_read(failure: Failure, output: bytes, solution: Solution) -> Failure | None:
+    """If files with other answers, and other numbers of them, give the same output, say so."""
+    others = ([_QUEENS_ALONE] * (2 + (len(failure.games) == 2)), [STATEMENT_EXAMPLES[1]])
+    if not output.strip() or any(solution.run(games).output != output for games in others):
+        return None
+    detail = (
+        "its output is the same whatever it is given, so it does not read its input. The games "
+        "come on standard input; look for a line that opens a file such as input.txt instead"
+    )
+    return Failure("Input not read", [STATEMENT_EXAMPLES[1]], detail, failure.stderr)
+
+
 def failure_on_any_file(failure: Failure, solution: Solution, problem: int) -> Failure | None:
     """If the solution fails in the same way on the statement's example, return that failure.
 

@@ -15,6 +15,9 @@ _LISTED_NUMBERS = 20
 
 def paragraphs(failure: Failure, key: AnswerKey) -> Iterator[str]:
     summary = f"{failure.kind}: {failure.detail}."
+    if failure.kind == "Input not read":
+        yield summary
+        return
     if failure.occurs == "on any file":
         yield from _end_of_stderr(failure, "The solution's")
         yield summary

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..system.streams import command_line
+from ..util.wording import command_line
 
 _INTERPRETERS = {
     ".jar": ["java", "-jar"],

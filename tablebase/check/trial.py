@@ -18,6 +18,7 @@ Kind = Literal[
     "Malformed answer",
     "Too few answers",
     "Too many answers",
+    "Input not read",
 ]
 WORDS = {True: "YES", False: "NO"}
 
@@ -41,6 +42,7 @@ class Failure(NamedTuple):
 class Trial(NamedTuple):
     failure: Failure | None
     seconds: float
+    output: bytes  #: empty unless the solution ended normally
 
 
 class Solution(NamedTuple):
@@ -52,7 +54,8 @@ class Solution(NamedTuple):
 
     def run(self, games: Sequence[Game]) -> Trial:
         result = run_child(self.command, file_of(games).encode(), self.seconds)
-        return Trial(self._failure_in(result, games), result.seconds)
+        output = b"" if result.status or result.exceeded else result.output
+        return Trial(self._failure_in(result, games), result.seconds, output)
 
     def with_less_time(self) -> "Solution":
         """Allow only enough time to tell that a few games hang."""

@@ -1,17 +1,17 @@
 """A position's result, its moves in order of merit, and its main line."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from ..builder.advice import search_advice
 from ..errors import SearchLimitError
 from ..game.board import COLOUR_NAMES
-from ..game.dependencies import with_dependencies
 from ..game.position import Move, Position, after_move, material_of_position, spelled_moves
-from ..kernels.packed import PackedBoards
 from ..util.wording import counted
-from .advice import missing_tables, search_advice
-from .oracle import Detail, Oracle, Result, Source, Unknown
+from .answers import Unknown
+from .limit import Limit
+from .oracle import Oracle
 
 _ROOT_SHARE = 0.95  # The position gets this share of the time, and ranking its moves the rest.
 
@@ -124,62 +124,41 @@ def ranked(spelled: dict[Move, str], outcomes: Mapping[Move, int | Unknown]) -> 
     return sorted(moves, key=merit)
 
 
-def analyse(position: Position, oracle: Oracle) -> Iterator[Analysis]:
+def analyse(position: Position, oracle: Oracle, limit: Limit) -> Iterator[Analysis]:
     """Yield the result as soon as it is settled, with no moves yet, and last the whole analysis."""
     if position.is_game_over():
         yield Analysis(position, None, None, "search", [], [], [])
         return
-    distance = oracle.distance(position, share=_ROOT_SHARE)
-    analysis = _with_main_line(position, distance, oracle)
+    limit = limit.started()
+    distance = oracle.distance(position, limit.started(_ROOT_SHARE))
+    analysis = _with_main_line(position, distance, oracle, limit)
     if analysis.dtq is not None:
         yield analysis
-    outcomes = oracle.outcomes(position, analysis.dtq, next(iter(analysis.main_line), None))
+    outcomes = oracle.outcomes(position, distance, next(iter(analysis.main_line), None), limit)
     moves = ranked(spelled_moves(position), outcomes)
     unsettled = [after_move(position, move.move) for move in moves if move.dtq is None]
     if isinstance(distance, Unknown) and not unsettled:
-        analysis = _with_main_line(position, outcomes[moves[0].move], oracle)
+        analysis = _with_main_line(position, outcomes[moves[0].move], oracle, limit)
     moves.sort(key=lambda move: move.move not in analysis.main_line[:1])
     analysis = replace(analysis, moves=moves)
     if unsettled:
         needed = unsettled if analysis.source == "table" else [position]
         absent = sorted({material_of_position(each).table() for each in needed}, key=str)
-        advice = search_advice(oracle.tables.folder, absent, oracle.seconds)
+        advice = search_advice(oracle.tables.folder, absent, limit.seconds)
         analysis = replace(analysis, missing_tables=list(map(str, absent)), advice=advice)
     yield analysis
 
 
-def _with_main_line(position: Position, distance: int | Unknown, oracle: Oracle) -> Analysis:
-    source: Source = "table" if oracle.tables.has(material_of_position(position)) else "search"
+def _with_main_line(
+    position: Position, distance: int | Unknown, oracle: Oracle, limit: Limit
+) -> Analysis:
+    source = oracle.source(position)
     if isinstance(distance, Unknown):
         return Analysis(position, None, distance.plies, source, [], [], [])
-    line = oracle.main_line(position, distance)
-    if not isinstance(line, Unknown):
-        return Analysis(position, distance, None, source, [], line, [])
-    if not oracle.is_stopped:
-        raise _main_line_error(position, oracle)
-    return Analysis(position, None, line.plies, source, [], [], [])
-
-
-def first_moves(positions: Sequence[Position], oracle: Oracle, progress: bool) -> list[Result]:
-    """Give each position's distance and the first move of its main line. No other is ranked."""
-    boards, is_over = PackedBoards(), list(map(Position.is_game_over, positions))
-    for position, over in zip(positions, is_over, strict=True):
-        if not over:
-            boards.add(position)
-
-    def check(row: int, result: Result) -> None:
-        if result.dtq and not result.move and boards.position(row).legal_moves:
-            raise _main_line_error(boards.position(row), oracle)
-
-    results = iter(oracle.results(boards, None, Detail.BEST_MOVE, progress=progress, check=check))
-    return [Result(False, None, None, "search") if over else next(results) for over in is_over]
-
-
-def _main_line_error(position: Position, oracle: Oracle) -> Exception:
-    """Make the error for a main line that leaves the tables and was not found in time."""
-    material, tables = material_of_position(position), oracle.tables
-    if tables.has(material):
-        absent = [table for table in with_dependencies([material]) if not tables.has(table)]
-        return missing_tables(tables.folder, absent)
-    advice = search_advice(tables.folder, [material], oracle.best_move_seconds)
-    return SearchLimitError(f"the main line of {position.fen()} was not found in time. {advice}")
+    try:
+        line = oracle.main_line(position, distance, limit)
+    except SearchLimitError:
+        if not limit.is_stopped:
+            raise
+        return Analysis(position, None, abs(distance) - 1, source, [], [], [])
+    return Analysis(position, distance, None, source, [], line, [])

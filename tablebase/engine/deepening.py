@@ -3,15 +3,16 @@
 import math
 import threading
 import time
-from functools import cache, partial
+from functools import partial
 
 from ..game.distance import distance_in
 from ..game.material import material_of_board
-from ..game.position import Move, Position, board_of
+from ..game.position import Move, Position, board_of, move_of_code
 from ..kernels._search import MOST_PLIES, NO_PLY, SHORT_PLIES, Search
 from ..kernels.dispatch import kernels
 from ..store.tables import Tables
-from ..system.limits import address_limit
+from ..system.memory import address_limit
+from .limit import NO_TIME, Limit
 
 TRANSPOSITION_BITS = 24  # A transposition table holds up to 2**24 positions, in 256 MB.
 # The search asks two questions: does the side to move lose, and does it win? A loss ends on an even
@@ -30,35 +31,31 @@ _LEAST_PROOF_NODES = 2000
 _HELPER_PROOF_FACTOR = 3
 
 
-@cache
-def move_of(code: int) -> Move | None:
-    """Unpack a move that the compiled search has found. 0 stands for none."""
-    return Move(code >> 4 & 15, code & 15, code >> 8 or None) if code else None
-
-
-def _open_table(tables: Tables, board: bytes, turn: bool) -> tuple[object, object, bool] | None:
+def _open_table(
+    tables: Tables | None, board: bytes, turn: bool
+) -> tuple[object, object, bool] | None:
     """Let the compiled search probe the table that holds this board, if it is built."""
     material = material_of_board(board)
-    if not tables.has(material):
+    if not tables or not tables.has(material):
         return None
     values, swapped = tables.values(material, turn)
     return values, kernels.probe_capsule(values), swapped
 
 
-class _TimeLimit:
-    """A deadline and stop events, which the compiled search checks every few milliseconds."""
+class _Poll:
+    """What the compiled search checks every few milliseconds."""
 
-    def __init__(self, stops: tuple[threading.Event | None, ...]) -> None:
-        self.stops = [stop for stop in stops if stop]
-        self.deadline = 0.0
+    def __init__(self, failed: threading.Event | None) -> None:
+        self.failed = failed
+        self.limit: Limit = NO_TIME
         self.applies = True
         self._next_release = time.monotonic() + _RELEASE_TABLES_SECONDS
 
     def check(self) -> bool:
         """Raise TimeoutError if the time is up. Otherwise say whether to release the tables."""
-        now = time.monotonic()
-        if self.applies and (now >= self.deadline or any(stop.is_set() for stop in self.stops)):
+        if self.applies and (self.limit.is_up or (self.failed and self.failed.is_set())):
             raise TimeoutError
+        now = time.monotonic()
         if now < self._next_release:
             return False
         self._next_release = now + _RELEASE_TABLES_SECONDS
@@ -68,14 +65,15 @@ class _TimeLimit:
 class Searcher:
     """One thread's search.
 
-    A search deeper than `SHORT_PLIES` raises TimeoutError once its time limit has passed, or one of
-    `stops` is set. If `no_move_loses` is false, a side with no legal move draws.
+    A search deeper than `SHORT_PLIES` raises TimeoutError once its limit is up, or `failed` is
+    set. If `no_move_loses` is false, a side with no legal move draws.
     """
 
     def __init__(
         self,
-        tables: Tables,
-        *stops: threading.Event | None,
+        tables: Tables | None,
+        failed: threading.Event | None = None,
+        *,
         transposition_bits: int = TRANSPOSITION_BITS,
         no_move_loses: bool = True,
         helping: "Searcher | None" = None,
@@ -86,44 +84,43 @@ class Searcher:
             )
         self.tables = tables
         self.proof_factor = _HELPER_PROOF_FACTOR if helping else 1
-        self._time_limit: _TimeLimit = _TimeLimit(stops)
+        self._poll: _Poll = _Poll(failed)
         self.search: Search = (
             helping.search.helper()
             if helping
             else Search(
                 transposition_bits,
                 partial(_open_table, tables),
-                tables.largest_table_pieces,
+                tables.largest_table_pieces if tables else 0,
                 no_move_loses,
             )
         )
-        self.search.check = self._time_limit.check
+        self.search.check = self._poll.check
 
     def helper(self) -> "Searcher":
         """Make a search for another thread, with the same transposition table and deadline."""
-        helper = Searcher(self.tables, *self._time_limit.stops, helping=self)
-        helper._time_limit.deadline = self._time_limit.deadline
+        helper = Searcher(self.tables, self._poll.failed, helping=self)
+        helper.start(self._poll.limit)
         return helper
 
-    def set_deadline(self, deadline: float) -> None:
-        """Set the time limit, as a reading of `time.monotonic`."""
-        self._time_limit.deadline = deadline
+    def start(self, limit: Limit) -> None:
+        self._poll.limit = limit.started()
 
     def search_for_depth(self, plies: int) -> Search:
         """Return the compiled search, with the time limit on if this depth needs one."""
-        self._time_limit.applies = plies > SHORT_PLIES
-        if self._time_limit.check():
+        self._poll.applies = plies > SHORT_PLIES
+        if self._poll.check():
             self.search.release_tables()
         return self.search
 
-    def best_move(self, position: Position, distance: int) -> Move | None:
+    def best_move(self, position: Position, distance: int, may_search: bool) -> Move | None:
         """Find a move that keeps a known win or loss at its distance. The choice is repeatable."""
         root, plies = (board_of(position), position.turn), abs(distance)
         move = self.search_for_depth(0).move_without_search(*root, plies)
-        if not move and plies > 2:
+        if not move and plies > 2 and may_search:
             depth = plies if distance > 0 else plies - 2
             move = self.search_for_depth(depth).move_by_search(*root, plies)
-        return move_of(move)
+        return move_of_code(move)
 
 
 class Deepening:

@@ -7,8 +7,7 @@ from functools import partial
 
 from ..game.position import Position
 from ..store.tables import Tables
-from ..system.headroom import start_threads_if_limited
-from ..system.threads import run_tasks
+from ..system.threads import in_thread, run_tasks
 from .deepening import TRANSPOSITION_BITS, Deepening, Searcher
 
 _HARD_NODES = 20_000  # A search with fewer nodes is over before a helper thread could start.
@@ -23,17 +22,16 @@ class SearchPool:
     A core that has no position of its own is spare, and helps with a hard one.
     """
 
-    def __init__(self, jobs: int, stop: threading.Event | None, at_once: int = 1) -> None:
+    def __init__(self, jobs: int, at_once: int = 1) -> None:
         self.spare_cores = threading.Semaphore(jobs - at_once)
         self._at_once = at_once
         self._failed = threading.Event()
-        self._stops = [self._failed, stop]
 
-    def searcher(self, tables: Tables, no_move_loses: bool = True) -> Searcher:
+    def searcher(self, tables: Tables | None, no_move_loses: bool = True) -> Searcher:
         """Make one position's search. The more there are at once, the less memory each gets."""
         halvings = ((self._at_once - 1) // 2).bit_length()
         bits = max(_LEAST_TRANSPOSITION_BITS, TRANSPOSITION_BITS - halvings)
-        return Searcher(tables, *self._stops, transposition_bits=bits, no_move_loses=no_move_loses)
+        return Searcher(tables, self._failed, transposition_bits=bits, no_move_loses=no_move_loses)
 
     def run(
         self,
@@ -48,10 +46,7 @@ class SearchPool:
             advance(1)
 
         when_idle, tick = self.spare_cores.release, partial(advance, 0)
-        if numbers:  # A file of short games starts no thread.
-            run_tasks(
-                work, numbers, self._at_once, self._failed.set, when_idle=when_idle, tick=tick
-            )
+        run_tasks(work, numbers, self._at_once, self._failed.set, when_idle=when_idle, tick=tick)
 
 
 def settle_one(
@@ -80,12 +75,18 @@ def settle(
     threads divide the work through the transposition table that they share.
     """
     hard = searcher.search.nodes + _HARD_NODES
+    errors: list[BaseException] = []
     with suppress(TimeoutError), ExitStack() as helpers:
         for deepening in _shallowest_first(deepenings, wanted):
             while searcher.search.nodes > hard and spare_cores.acquire(blocking=False):
                 helpers.callback(spare_cores.release)
-                _start_helper(searcher.helper(), deepenings, wanted, helpers)
+                helper = searcher.helper()
+                copies = [Deepening(helper, each.position) for each in deepenings if each.is_open]
+                work = partial(settle, helper, copies, threading.Semaphore(0), wanted)
+                helpers.enter_context(in_thread(work, helper.search.halt, errors))
             deepening.deepen()
+    if errors:  # A helper may have met a damaged table.
+        raise errors[0]
     for deepening in deepenings:
         deepening.read_bounds()
 
@@ -94,16 +95,3 @@ def _shallowest_first(deepenings: Sequence[Deepening], wanted: Wanted) -> Iterat
     """Yield the shallowest open position each time, so that all get equally deep."""
     while deepenings := [each for each in deepenings if each.is_open and wanted(each)]:
         yield min(deepenings, key=lambda deepening: deepening.plies)
-
-
-def _start_helper(
-    helper: Searcher, deepenings: Sequence[Deepening], wanted: Wanted, helpers: ExitStack
-) -> None:
-    from concurrent.futures import ThreadPoolExecutor  # It is slow to import, and seldom needed.
-
-    copies = [Deepening(helper, each.position) for each in deepenings if each.is_open]
-    thread = helpers.enter_context(ThreadPoolExecutor(1))
-    start_threads_if_limited(thread, 1)
-    work = thread.submit(settle, helper, copies, threading.Semaphore(0), wanted)
-    helpers.callback(work.result)  # This raises the helper's error, such as a damaged table.
-    helpers.callback(helper.search.halt)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..engine.oracle import Oracle
+from ..engine.engine import Engine
 from ..errors import DamagedTableError, MissingTableError
 
 Reply = TypeVar("Reply")
@@ -16,11 +16,11 @@ class DamageLog:
         self._keep_going = keep_going
         self.errors: dict[str, DamagedTableError] = {}
 
-    def run(self, work: Callable[[Oracle], Reply], oracle: Oracle) -> Reply:
+    def run(self, work: Callable[[Engine], Reply], engine: Engine) -> Reply:
         """Call `work`. With `keep_going`, call it again without each table that proves damaged."""
         while True:
             try:
-                return work(oracle.without(set(self.errors)) if self.errors else oracle)
+                return work(engine.without(set(self.errors)) if self.errors else engine)
             except DamagedTableError as error:
                 if not self._keep_going or error.table is None or error.table in self.errors:
                     raise

@@ -1,17 +1,21 @@
 """Choose a random puzzle of a given length, from whichever tables are built."""
 
 import random
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..engine.oracle import Oracle
+from ..engine.engine import Engine
+from ..engine.limit import Limit
+from ..errors import SearchLimitError
 from ..find.finder import Finder
 from ..find.puzzles import PuzzleChecker
-from ..find.selection import Selection
+from ..find.sampling import Selection
 from ..game.board import WHITE
 from ..game.material import QUICK_PIECES, Material, tables_up_to
 from ..game.position import Position
+from ..game.random_boards import as_seed
 from ..store.distribution import distribution_of
 
 _STRICT_SECONDS = 2.0  # how long to look for a strict puzzle before taking a sound one
@@ -21,41 +25,36 @@ _SEARCH_SECONDS = 5.0  # for that material
 _SOUND_SECONDS = 10.0  # for checking puzzles whose moves lead out of the tables
 
 
-def deal_puzzle(plies: int, oracle: Oracle) -> Position | None:
+def deal_puzzle(plies: int, engine: Engine, stop: threading.Event | None = None) -> Position | None:
     """Return a strict puzzle if one turns up quickly, else a sound one, else None.
 
     Without tables both take too long to find, so return a win with a single fastest move.
     """
-    small = filter(oracle.tables.has, tables_up_to(QUICK_PIECES))
+
+    def wins(materials: list[Material], seconds: float, **conditions: bool) -> Iterator[Position]:
+        selection, limit = (
+            Selection(materials, [plies], WHITE, as_seed(None)),
+            Limit(seconds, stop=stop),
+        )
+        return (found for found, _ in Finder(selection, engine, limit, **conditions).positions())
+
+    small = filter(engine.tables.has, tables_up_to(QUICK_PIECES))
     materials = list({material for table in small for material in (table, table.swapped())})
     if not materials:
-        found = _wins(oracle.afresh(_SEARCH_SECONDS), [_SEARCHED_MATERIAL], plies, unique=True)
-    elif strict := _find_strict_puzzle(oracle.afresh(_STRICT_SECONDS), materials, plies):
-        return strict
-    else:
-        found = _wins(oracle.afresh(_SOUND_SECONDS), materials, plies, puzzle=True)
-    return next(found, None)
+        return next(wins([_SEARCHED_MATERIAL], _SEARCH_SECONDS, unique=True), None)
 
-
-def _wins(
-    oracle: Oracle, materials: list[Material], plies: int, **conditions: bool
-) -> Iterator[Position]:
-    selection = Selection(oracle.tables, materials, plies, WHITE, seed=None)
-    return (position for position, _ in Finder(selection, oracle, **conditions).positions())
-
-
-def _find_strict_puzzle(oracle: Oracle, materials: list[Material], plies: int) -> Position | None:
-    """Try one material at a time: drawing from all at once would spend the time loading tables."""
-    left = [m for m in materials if plies in distribution_of(oracle.tables, m, WHITE).histogram]
+    # Try one material at a time: drawing from all at once would spend the time loading tables.
+    limit = Limit(_STRICT_SECONDS, stop=stop).started()
+    left = [m for m in materials if plies in distribution_of(engine.tables, m, WHITE).histogram]
     random.shuffle(left)
-    checker, deadline = PuzzleChecker(oracle), time.monotonic() + oracle.seconds
-    with suppress(TimeoutError):
-        while left and oracle.has_time:
-            now = time.monotonic()
-            time_slice = max(_SECONDS_PER_MATERIAL, (deadline - now) / len(left))
-            for position in _wins(oracle, [left.pop()], plies, distinct=True):
+    checker = PuzzleChecker(engine.oracle(), limit)
+    with suppress(SearchLimitError):
+        while left and not limit.is_up:
+            share = max(_SECONDS_PER_MATERIAL, (limit.deadline - time.monotonic()) / len(left))
+            turn = Limit(share).started()
+            for position in wins([left.pop()], 0, distinct=True):
                 if checker.is_strict(position, plies):
                     return position
-                if time.monotonic() > now + time_slice:
+                if turn.is_up:
                     break
-    return None
+    return next(wins(materials, _SOUND_SECONDS, puzzle=True), None)

@@ -62,11 +62,9 @@ def api(tables: Tablebase, seconds: float) -> Blueprint:
     def probe() -> dict[str, Any]:
         position, damage = Position.from_fen(_argument("fen")), _damage_log()
         analysis, busy = searches.analysis(position, damage)
-        reply = analysis.as_dict() | {"busy": busy}
-        if _is_on("advice"):
-            # The advice would be to build a damaged table, which needs a repair instead.
-            reply["advice"] = None if damage.errors else analysis.advice
-        return reply | damage.reply_fields()
+        # The advice would be to build a damaged table, which needs a repair instead.
+        advice = None if damage.errors else analysis.advice
+        return analysis.as_dict() | {"busy": busy, "advice": advice} | damage.reply_fields()
 
     @routes.get("/distribution")
     def distribution() -> dict[str, Any]:

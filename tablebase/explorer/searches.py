@@ -10,11 +10,13 @@ from functools import partial
 from flask import request
 
 from ..engine.analysis import Analysis, analyse
-from ..engine.oracle import Detail, Oracle, Unknown
+from ..engine.answers import Detail, known
+from ..engine.engine import Engine
+from ..engine.limit import Limit
 from ..game.position import Position
 from ..kernels._search import SHORT_PLIES
 from ..reading.game_file import Games
-from ..tablebase import Tablebase, oracle_for
+from ..tablebase import Tablebase, engine_of
 from .damage import DamageLog
 from .dealing import deal_puzzle
 
@@ -54,8 +56,8 @@ class Searches:
 
     def analysis(self, position: Position, damage: DamageLog) -> tuple[Analysis, bool]:
         """Return the analysis, and whether it was cut short because every slot was taken."""
-        with self._oracle() as oracle:
-            return damage.run(partial(self._analysis, position), oracle)
+        with _stop_on_disconnect() as stop:
+            return damage.run(partial(self._analysis, position, stop), engine_of(self._tables))
 
     def next_answers(self, games: Games, skip: int, damage: DamageLog) -> list[bool | None]:
         """Answer at least one game after the first `skip`, and more if they are quick.
@@ -64,28 +66,25 @@ class Searches:
         """
         answers: list[bool | None] = []
         deadline = time.monotonic() + _REPLY_SECONDS
-        with self._oracle() as oracle:
+        with _stop_on_disconnect() as stop:
+            engine = engine_of(self._tables)
             for batch in _batches(games, skip):
-                answers += damage.run(partial(self._answers, batch), oracle)
-                if oracle.is_stopped or time.monotonic() > deadline:
+                answers += damage.run(partial(self._answers, batch, stop), engine)
+                if stop.is_set() or time.monotonic() > deadline:
                     break
         return answers
 
     def puzzle(self, plies: int, damage: DamageLog) -> Position | None:
-        with self._oracle(jobs=1) as oracle, self._slot(oracle) as has_slot:
-            return damage.run(partial(deal_puzzle, plies), oracle) if has_slot else None
+        with _stop_on_disconnect() as stop, self._slot(stop) as has_slot:
+            deal = partial(deal_puzzle, plies, stop=stop)
+            return damage.run(deal, engine_of(self._tables, 1)) if has_slot else None
 
     @contextmanager
-    def _oracle(self, jobs: int | None = None) -> Iterator[Oracle]:
-        with _stop_on_disconnect() as stop:
-            yield oracle_for(self._tables, self._seconds, jobs, stop)
-
-    @contextmanager
-    def _slot(self, oracle: Oracle, seconds: float = math.inf) -> Iterator[bool]:
+    def _slot(self, stop: threading.Event, seconds: float = math.inf) -> Iterator[bool]:
         """Hold a slot. Give False if none is free in that time, or before the client has left."""
-        deadline = time.monotonic() + seconds
+        patience = Limit(seconds, stop=stop).started()
         while not self._slots.acquire(timeout=_POLL_SECONDS):
-            if oracle.is_stopped or time.monotonic() > deadline:
+            if patience.is_up:
                 yield False
                 return
         try:
@@ -93,22 +92,23 @@ class Searches:
         finally:
             self._slots.release()
 
-    def _analysis(self, position: Position, oracle: Oracle) -> tuple[Analysis, bool]:
-        *_, analysis = analyse(position, oracle.afresh(0))
+    def _analysis(
+        self, position: Position, stop: threading.Event, engine: Engine
+    ) -> tuple[Analysis, bool]:
+        *_, analysis = analyse(position, engine.oracle(), Limit(0, stop=stop))
         if not analysis.missing_tables:
             return analysis, False
-        with self._slot(oracle, _SLOT_WAIT_SECONDS) as has_slot:
+        with self._slot(stop, _SLOT_WAIT_SECONDS) as has_slot:
             if has_slot:
-                *_, analysis = analyse(position, oracle)
+                *_, analysis = analyse(position, engine.oracle(), Limit(self._seconds, stop=stop))
             return analysis, not has_slot
 
-    def _answers(self, games: Games, oracle: Oracle) -> list[bool | None]:
-        results = oracle.afresh(0).results(games, games.limits, Detail.ANSWER)
-        if any(isinstance(result.wins, Unknown) for result in results):
-            with self._slot(oracle) as has_slot:
-                if has_slot:
-                    results = oracle.results(games, games.limits, Detail.ANSWER)
-        return [None if isinstance(result.wins, Unknown) else result.wins for result in results]
+    def _answers(self, games: Games, stop: threading.Event, engine: Engine) -> list[bool | None]:
+        answer = partial(engine.answer, games, m=games.limits, detail=Detail.VERDICT)
+        if (answers := answer(Limit(0, stop=stop))).open_rows():
+            with self._slot(stop) as has_slot:
+                answers = answer(Limit(self._seconds, stop=stop)) if has_slot else answers
+        return list(answers.map(lambda result: known(result.wins)))
 
 
 def _batches(games: Games, start: int) -> Iterator[Games]:

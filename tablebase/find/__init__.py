@@ -2,18 +2,17 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from ..engine.limit import Limit
 from ..game.board import WHITE
 from ..game.choice import Choice
 from ..game.position import Position
-from ..game.sides import Side
-from ..store.listing import Batch, in_batches
-from ..tablebase import Tablebase, oracle_for
-from ..util.arguments import as_whole
+from ..game.random_boards import as_seed
+from ..game.sides import Side, as_side
+from ..store.matches import Batch
+from ..tablebase import Tablebase, engine_of
+from ..util.arguments import as_seconds, as_whole
 from .finder import Finder
-from .sampling import EMPTY_BATCH, random_position
-from .selection import Selection
-
-__all__ = ["find_positions", "random_position", "sample_boards"]
+from .sampling import Selection, as_distances, first_matches
 
 
 def find_positions(
@@ -51,11 +50,11 @@ def find_positions(
     >>> tables.probe(position) == dtq
     True
     """
-    oracle = oracle_for(tables, seconds)
     materials = Choice(material, pieces, problem).starting_materials()
     finder = Finder(
-        Selection(oracle.tables, materials, dtq, turn, seed),
-        oracle,
+        Selection(materials, as_distances(dtq), as_side(turn), as_seed(seed)),
+        engine_of(tables),
+        Limit(as_seconds(seconds)),
         unique=unique,
         puzzle=puzzle,
         strict=strict,
@@ -74,26 +73,30 @@ def sample_boards(
     dtq: int | Collection[int] | None = None,
     turn: Side = WHITE,
     seed: int | None = None,
-    uniform: bool = False,
+    uniform: bool = True,
+    distinct: bool = False,
+    seconds: float | None = None,
 ) -> Batch:
     """Return `count` different positions, or all that match if there are fewer.
 
     The result is two arrays: N × 16 boards, and their N distances. `dtq` is a distance, a
-    collection of distances such as a range or a set, or None for any.
+    collection of distances such as a range or a set, or None for any. A larger `count` continues
+    the same list.
 
-    With `uniform`, any set of matching positions is as likely as any other. Use it for statistics
-    and training. Without it, they are the first positions of `find_positions`. Those are clustered,
-    however many they are, if one material is named with `dtq`, or if more than 1% of the matches
-    are asked for: they then come from a few parts of a table, and share the squares of some pieces.
+    - With `uniform`, any set of matches is as likely as any other. Without it, each material gets
+      an equal share, as far as its matches last.
+    - With `distinct`, no board is a mirror image or a rotation of another.
+    - With `seconds`, materials that are not built are searched, for that long a board. If a board
+      stays open, or that time passes without a new match, `SearchLimitError` is raised.
 
-    >>> all_but_ply_1 = set(range(-254, 254)) - {1}
-    >>> boards, distances = sample_boards(tables, 1000, pieces=4, dtq=all_but_ply_1, uniform=True)
+    >>> boards, distances = sample_boards(tables, 1000, pieces=4, dtq=range(3, 255))
     >>> boards.shape, distances.shape, 1 in distances
     ((1000, 16), (1000,), False)
     """
+    engine, count = engine_of(tables), as_whole(count, "count", 1)
+    limit = None if seconds is None else Limit(as_seconds(seconds))
     materials = Choice(material, pieces).starting_materials()
-    selection = Selection(oracle_for(tables, seconds=0).tables, materials, dtq, turn, seed)
-    count = as_whole(count, "count", 1)
-    if uniform:
-        return selection.uniform_sample(count)
-    return next(in_batches(selection.batches(), count), EMPTY_BATCH)
+    selection = Selection(materials, as_distances(dtq), as_side(turn), as_seed(seed))
+    groups = [materials] if uniform else [[each] for each in materials]
+    streams = [selection._replace(materials=each).draw(engine, limit, distinct) for each in groups]
+    return first_matches(streams, count, selection.seed)

@@ -1,24 +1,20 @@
 """Keep the selected positions that meet the conditions, and record whether any were missed."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from operator import itemgetter
+from collections.abc import Callable, Iterator
+from itertools import chain
 
-from ..engine.oracle import Oracle
+from ..engine.engine import Engine
+from ..engine.limit import Limit
+from ..errors import InputError, SearchLimitError
 from ..game.material import QUICK_PIECES
-from ..game.position import Position, board_of, material_of_position
-from ..store.listing import SYMMETRIES, Batch
+from ..game.position import Position
+from ..kernels.dispatch import kernels
 from .puzzles import PuzzleChecker
-from .sampling import random_position
-from .selection import Selection
-
-# The first two symmetries are the identity and the left-right mirror, which pawns also allow.
-_TRANSFORMS = [itemgetter(*squares) for squares in SYMMETRIES]
-_STRICT_RESULTS_CACHED = 2**16
+from .sampling import Selection
 
 
 class Finder:
-    """One run of `find_positions`, which describes the options.
+    """One run of `find_positions`, which describes the options. All its searches share `limit`.
 
     Once `positions` is exhausted, it has yielded every match unless `timed_out` or `unsettled`
     is set.
@@ -27,7 +23,8 @@ class Finder:
     def __init__(
         self,
         selection: Selection,
-        oracle: Oracle,
+        engine: Engine,
+        limit: Limit,
         *,
         unique: bool = False,
         puzzle: bool = False,
@@ -35,87 +32,66 @@ class Finder:
         distinct: bool = False,
         longest: bool = False,
     ) -> None:
-        self.selection, self.oracle = selection, oracle
+        self._turn, self._limit = selection.turn, limit.started()
         self.timed_out = False
         self.unsettled = 0  # positions that were skipped because a search could not check them
-        self._distinct = distinct or strict
-        self._checker = PuzzleChecker(oracle)
-        self._condition = self._choose_condition(unique, puzzle, strict)
+        checker = PuzzleChecker(engine.oracle(), self._limit)
+        self._condition = (
+            checker.is_strict
+            if strict
+            else checker.is_sound
+            if puzzle
+            else checker.has_one_best_move
+            if unique
+            else None
+        )
+        # A position is strict exactly if its images are, so one check serves them all. But the
+        # images of a sound puzzle need not be sound.
+        self._drops_later_images = distinct and puzzle and not strict
+        merges_images = strict or (distinct and not puzzle)
         if puzzle or strict or longest:
-            selection.keep_wins_from(3 if puzzle or strict else 1)
-        self.searches_random_boards = not longest and _is_searched(selection)
-        if self.searches_random_boards:
-            self._candidates = self._search_random_boards()
-        else:
-            self._candidates = _unpack(selection.batches(longest), selection.turn)
+            selection = _wins_from(3 if puzzle or strict else 1, selection)
+        first, *others = selection.materials
+        # Small tables are quicker to build than to do without, and draws are slow to search.
+        self.searches_random_boards = first.pieces > QUICK_PIECES and not (
+            longest or others or 0 in selection.distances or engine.tables.has(first)
+        )
+        searching = self._limit if self.searches_random_boards else None
+        groups = [[d] for d in reversed(selection.distances)] if longest else [selection.distances]
+        streams = (
+            selection._replace(distances=group).draw(engine, searching, merges_images)
+            for group in groups
+        )
+        # Starting the first stream reports a missing table now.
+        self._batches = chain(next(streams), chain.from_iterable(streams))
 
     def positions(
         self, tick: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[Position, int]]:
         """Yield the matches, and call `tick` for each position that is tried."""
-        yielded = set()
+        yielded: set[int] = set()
         try:
-            for position, distance in self._candidates:
+            for boards, distances in self._batches:
                 tick()
-                if self.oracle.is_stopped:
-                    raise TimeoutError
-                if self._distinct and _canonical(position) in yielded:
-                    continue
-                is_match = self._condition(position, distance)
-                if is_match is None:
-                    self.unsettled += 1
-                elif is_match:
-                    if self._distinct:
-                        yielded.add(_canonical(position))
-                    yield position, distance
-        except TimeoutError:
+                for row, distance in zip(boards, distances.tolist(), strict=True):
+                    position = Position(board := row.tobytes(), self._turn)
+                    if self._limit.is_stopped:
+                        raise SearchLimitError("the search was stopped")
+                    if self._drops_later_images and kernels.least_image(board) in yielded:
+                        continue
+                    is_match = self._condition(position, distance) if self._condition else True
+                    self.unsettled += is_match is None
+                    if is_match and self._drops_later_images:
+                        yielded.add(kernels.least_image(board))
+                    if is_match:
+                        yield position, distance
+                    else:
+                        tick()
+        except SearchLimitError:
             self.timed_out = True
 
-    def _choose_condition(
-        self, unique: bool, puzzle: bool, strict: bool
-    ) -> Callable[[Position, int], bool | None]:
-        if strict:
-            # A position is strict exactly if its images are, so one check serves them all.
-            is_strict = lru_cache(_STRICT_RESULTS_CACHED)(self._checker.is_strict)
-            return lambda position, distance: is_strict(_canonical(position), distance)
-        if puzzle:
-            return self._checker.is_sound
-        if unique:
-            return self._checker.has_one_best_move
-        return lambda _position, _distance: True
 
-    def _search_random_boards(self) -> Iterator[tuple[Position, int]]:
-        selection = self.selection
-        plies = max(map(abs, selection.distances))
-        rng, seen = selection.new_rng(), set()
-        while self.oracle.has_time:
-            position = random_position(selection.materials[0], selection.turn, rng)
-            distance = self._checker.distance_within(position, plies)
-            if distance and distance in selection.distances and position not in seen:
-                seen.add(position)
-                yield position, distance
-        raise TimeoutError
-
-
-def _is_searched(selection: Selection) -> bool:
-    """Can a search stand in for a missing table? Small tables are quicker to build."""
-    material = selection.materials[0]
-    return (
-        selection.is_one_material_with_dtq
-        and 0 not in selection.distances
-        and material.pieces > QUICK_PIECES
-        and not selection.tables.has(material)
-    )
-
-
-def _unpack(batches: Iterable[Batch], turn: bool) -> Iterator[tuple[Position, int]]:
-    for boards, distances in batches:
-        for board, distance in zip(boards, distances.tolist(), strict=True):
-            yield Position(board.tobytes(), turn), distance
-
-
-def _canonical(position: Position) -> Position:
-    """Return the one position that stands for all of this one's mirror images and rotations."""
-    board = board_of(position)
-    transforms = _TRANSFORMS[:2] if material_of_position(position).pawns else _TRANSFORMS
-    return Position(bytes(min(transform(board) for transform in transforms)), position.turn)
+def _wins_from(plies: int, selection: Selection) -> Selection:
+    if distances := [distance for distance in selection.distances if distance >= plies]:
+        return selection._replace(distances=distances)
+    raise InputError(f"puzzles and longest wins need a distance of {plies} or more")

@@ -6,44 +6,30 @@ tell a draw from a long win or loss, so a check returns None if its answer depen
 
 from functools import partial
 
-from ..engine.oracle import Oracle, Unknown
+from ..engine.answers import Unknown, known
+from ..engine.limit import Limit
+from ..engine.oracle import Oracle, outcome_of
+from ..errors import SearchLimitError
 from ..game.board import QUEEN, kind_of
 from ..game.distance import distance_after
-from ..game.line import outcome_of
 from ..game.position import Move, Position, after_move, board_of
+from ..kernels._search import MOST_PLIES
 
-# How many plies beyond a position's own distance to search its other moves. The first number
-# decides which sound puzzles a seed gives. The second is deep enough for proofs of draws to start.
-_PLIES_TO_RULE_OUT_A_WIN = 10
-_PLIES_TO_PROVE_A_DRAW = 20
+# A position's other moves are searched this many plies beyond its own distance. That is deep enough
+# for proofs of draws to start.
+_FURTHER_PLIES = 20
 
 
 class PuzzleChecker:
-    """Checks positions. A check raises TimeoutError once the oracle's time is up."""
+    """Checks positions. A check raises `SearchLimitError` if the limit cuts a search short."""
 
-    def __init__(self, oracle: Oracle) -> None:
-        self._oracle = oracle
-
-    def distance_within(self, position: Position, plies: int) -> int | None:
-        """Return the distance, or None if it has no table and that many plies do not settle it."""
-        distance = self._oracle.distance(position, plies)
-        if not isinstance(distance, Unknown):
-            return distance
-        if distance.timed_out:
-            raise TimeoutError
-        return None
-
-    def main_line(self, position: Position, distance: int) -> list[Move]:
-        if isinstance(line := self._oracle.main_line(position, distance), Unknown):
-            raise TimeoutError
-        return line
+    def __init__(self, oracle: Oracle, limit: Limit) -> None:
+        self._oracle, self._limit = oracle, limit
 
     def has_one_best_move(self, position: Position, distance: int) -> bool | None:
         if distance:
             return len(self._best_moves(position, distance)) == 1
-        outcomes = [
-            self._outcome(position, m, _PLIES_TO_PROVE_A_DRAW) for m in position.legal_moves
-        ]
+        outcomes = [self._outcome(position, m, _FURTHER_PLIES) for m in position.legal_moves]
         # Some move holds the draw. If all the others are known to lose, it is the only one.
         if outcomes.count(0) + outcomes.count(None) == 1:
             return True
@@ -53,7 +39,7 @@ class PuzzleChecker:
         """Does one quiet move alone win, with one fastest move at each turn of the main line?"""
         if not self.has_one_best_move(position, distance):
             return False
-        line = self.main_line(position, distance)
+        line = self._oracle.main_line(position, distance, self._limit)
         if _is_capture(position, line[0]):
             return False
         later, plies_left = position, distance
@@ -62,7 +48,7 @@ class PuzzleChecker:
             if plies_left > 0 and not self.has_one_best_move(later, plies_left):
                 return False
         # This comes last, because without a table it takes the deepest searches.
-        return self._no_other_move_wins(position, line[0], distance + _PLIES_TO_RULE_OUT_A_WIN)
+        return self._no_other_move_wins(position, line[0], distance + _FURTHER_PLIES)
 
     def is_strict(self, position: Position, distance: int) -> bool | None:
         """Is it sound against every longest defence, with a drawing move and no idle piece?"""
@@ -80,7 +66,7 @@ class PuzzleChecker:
             return False
         if not self._has_one_best_move_against_every_defence(position, distance):
             return False
-        plies = distance + _PLIES_TO_PROVE_A_DRAW
+        plies = distance + _FURTHER_PLIES
         if not (is_only_win := self._no_other_move_wins(position, key, plies)):
             return is_only_win
         if all(self._outcome(position, move, plies) != 0 for move in may_draw):
@@ -88,7 +74,11 @@ class PuzzleChecker:
         return self._needs_every_piece(position, key, distance)
 
     def _outcome(self, position: Position, move: Move, plies: int) -> int | None:
-        return outcome_of(position, move, partial(self.distance_within, plies=plies))
+        """Return None if the move has no table, and that many plies do not settle it."""
+        outcome = outcome_of(position, move, lambda p: self._oracle.distance(p, self._limit, plies))
+        if isinstance(outcome, Unknown) and outcome.plies < min(plies, MOST_PLIES):
+            raise SearchLimitError("the time to check puzzles ran out")
+        return known(outcome)
 
     def _best_moves(self, position: Position, distance: int) -> list[Move]:
         """List the fastest moves of a won position, or the longest defences of a lost one."""
@@ -129,7 +119,7 @@ class PuzzleChecker:
                 continue
             without = Position(board[:square] + b"\0" + board[square + 1 :], position.turn)
             if key in without.legal_moves and self._outcome(without, key, distance - 1) == distance:
-                is_idle = self._no_other_move_wins(without, key, distance + _PLIES_TO_PROVE_A_DRAW)
+                is_idle = self._no_other_move_wins(without, key, distance + _FURTHER_PLIES)
                 if is_idle is None:
                     return None
                 if is_idle:

@@ -1,172 +1,173 @@
-"""Draw positions with chosen distances from the tables, in random order and without repeats.
+"""Draw the positions that have some distances, in random order and without repeats.
 
-A seed must keep its results between releases. The constants here, and the order in which random
-numbers are used, are therefore fixed.
+Every draw is uniform and independent of the others, and repeats are dropped. So every beginning of
+the list is a uniform sample. The batches do not depend on how many positions the caller takes.
 """
 
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..game.board import has_legal_pawns, misplaced_pawn
-from ..game.material import Material, unshuffled_board
-from ..game.position import Position
-from ..store.listing import Batch, Run, join_batches, positions_in, probe_array, runs_of
-from ..store.tables import Tables
+from ..builder.advice import missing_tables, search_advice
+from ..engine.arrays import packed_array
+from ..engine.engine import Engine
+from ..engine.limit import Limit
+from ..errors import InputError, SearchLimitError
+from ..game.distance import ANY_M, DISTANCES
+from ..game.material import Material
+from ..game.random_boards import RandomBoards, generator_for
+from ..kernels._search import UNKNOWN
+from ..kernels.dispatch import kernels
+from ..kernels.packed import PackedBoards
+from ..store.distribution import distribution_of
+from ..store.matches import Batch, Matches, join_batches, rows_of
+from ..util.arguments import as_whole
+from ..util.ranges import ceil_div, split
 
-EMPTY_BATCH: Batch = np.empty((0, 16), np.int8), np.empty(0, np.int16)
-
-# The positions of one run of a table look alike, so a scan shuffles many runs together. It stops
-# adding runs at either of these limits.
-_RUNS_PER_SHUFFLE = 48
-_POSITIONS_PER_SHUFFLE = 200_000
-# Batches grow, so that a caller who wants only a few positions gets them quickly.
-_FIRST_BATCH, _LARGEST_BATCH = 2**5, 2**17
-_MOST_BOARDS_PER_PROBE = 2**18
+_FIRST_BATCH = 32
+_MOST_PROBES_AT_ONCE = 2**17
+_MOST_SEARCHES_AT_ONCE = 2**11
+# Scanning a table costs about as much as probing one random board for this many of its positions.
+_POSITIONS_SCANNED_PER_PROBE = 1000
+# Once the draws reach this share of the matches, so many repeat that listing all is quicker.
+_MOST_DRAWN_SHARE = 0.25
 
 
-class MaterialSampler:
-    """Draws the positions of one material whose distance is a key of `histogram`, each once.
+def as_distances(dtq: object) -> list[int]:
+    """Read a distance, the values of a collection, or None for any."""
+    if dtq is None or isinstance(dtq, range):  # A range may be too long to go through.
+        wanted: Collection[int] = DISTANCES if dtq is None else dtq
+    elif isinstance(dtq, Collection) and not isinstance(dtq, str) and getattr(dtq, "ndim", 1) > 0:
+        wanted = {as_whole(each, "dtq") for each in dtq}
+    else:
+        wanted = [as_whole(dtq, "dtq")]
+    if distances := [distance for distance in DISTANCES if distance in wanted]:
+        return distances
+    raise InputError("wins have an odd distance up to 253, and losses an even one below 0")
 
-    With `may_probe`, it starts by probing random boards (rejection sampling). It scans the table
-    instead once so many positions are wanted that a scan is cheaper.
-    """
 
-    def __init__(
-        self,
-        tables: Tables,
-        material: Material,
-        turn: bool,
-        histogram: dict[int, int],
-        rng: random.Random,
-        may_probe: bool,
-    ) -> None:
-        self._tables, self._material, self._turn, self._rng = tables, material, turn, rng
-        self._distances = sorted(histogram)
-        self.remaining = sum(histogram.values())
-        self._match_rate = self.remaining / material.positions()
-        self._may_probe = may_probe
-        # Probing is the cheaper way to draw the first 1% of rare matches, or 11% of common ones.
-        self._draws_before_scan = self.remaining * (0.01 + 0.1 * self._match_rate)
-        self._found_by_probing: set[bytes] = set()
-        self._scan = self._scan_table()
-        self._buffer = EMPTY_BATCH
+class Selection(NamedTuple):
+    """The positions of some materials that have some distances: the matches."""
 
-    def take(self, count: int) -> Batch:
-        """Return the next `count` positions, which must be no more than `remaining`."""
-        self.remaining -= count
-        self._draws_before_scan -= count
-        while (lacking := count - len(self._buffer[1])) > 0:
-            if self._may_probe and self._draws_before_scan >= 0:
-                more = self._probe_random_boards(lacking)
+    materials: list[Material]
+    distances: list[int]
+    turn: bool
+    seed: str
+
+    def draw(self, engine: Engine, limit: Limit | None, distinct: bool = False) -> Iterator[Batch]:
+        """Yield each match once, or with `distinct` one image of each.
+
+        Without a `limit`, a missing table is reported now. With one, random boards are searched,
+        which ends in `SearchLimitError` when a board stays open or the time brings no new match.
+        """
+        seen = kernels.BoardSet(distinct)
+        rng = generator_for(self.seed, (self.materials[:1], self.distances[:1]))
+        if absent := [each for each in self.materials if not engine.tables.has(each)]:
+            if not limit:
+                raise missing_tables(engine.tables.folder, absent)
+            return self._searched(engine, limit, seen, rng)
+        counts = {each: n for each in self.materials if (n := self._count(engine, each))}
+        with_matches = self._replace(materials=list(counts))
+        draws = with_matches._from_tables(engine, np.array([*counts.values()], np.int64), rng)
+        return (_unseen(batch, seen) for batch in draws)
+
+    def _count(self, engine: Engine, material: Material) -> int:
+        histogram = distribution_of(engine.tables, material, self.turn).histogram
+        return sum(histogram.get(distance, 0) for distance in self.distances)
+
+    def _from_tables(
+        self, engine: Engine, counts: NDArray[np.int64], rng: np.random.Generator
+    ) -> Iterator[Batch]:
+        """Probe random boards while that is cheap, and then read matches by random numbers."""
+        firsts, total = np.cumsum(counts) - counts, int(counts.sum())
+        positions = np.array([material.positions() for material in self.materials], float)
+        source = RandomBoards(self.materials)
+        scans = [Matches(engine.tables, each, self.turn, self.distances) for each in self.materials]
+
+        def read(numbers: NDArray[np.int64]) -> Batch:
+            numbers = np.sort(numbers)
+            parts = zip(
+                scans, np.split(numbers, np.searchsorted(numbers, firsts[1:])), firsts, strict=True
+            )
+            batch = join_batches(
+                scan.read(part - first) for scan, part, first in parts if len(part)
+            )
+            return rows_of(batch, rng.permutation(len(numbers)))
+
+        drawn, size = 0, _FIRST_BATCH
+        while drawn + size < _MOST_DRAWN_SHARE * total:
+            probes = round(size * positions.sum() / total)
+            # This is an expectation. Going by the tables that were drawn would favour some.
+            scanned = (positions * np.minimum(1, size * (counts / total))).sum()
+            if probes * _POSITIONS_SCANNED_PER_PROBE < scanned:
+                for part in split(range(probes), _MOST_PROBES_AT_ONCE):
+                    boards = source.draw(len(part), rng)
+                    answers = engine.answer(packed_array(boards, self.turn), None)
+                    yield self._matching((boards, np.frombuffer(answers.distances, np.int16)))
             else:
-                more = next(self._scan)
-            self._buffer = join_batches([self._buffer, more])
-        boards, distances = self._buffer
-        self._buffer = boards[count:], distances[count:]
-        return boards[:count], distances[:count]
+                yield read(rng.integers(total, size=size, dtype=np.int64))
+            drawn += size
+            size = min(4 * size, max(2**15, drawn // 4))
+        rest = rng.permutation(np.arange(total, dtype=np.int64))
+        yield from (read(rest[start : start + size]) for start in range(0, total, size))
 
-    def pick(self, numbers: NDArray[np.int64]) -> Iterator[Batch]:
-        """Yield the matches with these random numbers, which rise. Or draw as many by probing."""
-        if len(numbers) <= self._draws_before_scan:
-            yield self.take(len(numbers))
-            return
-        passed = 0
-        for run in runs_of(self._material):
-            boards, distances = self._positions_in(run)
-            matches = np.flatnonzero(np.isin(distances, self._distances))
-            first, last = np.searchsorted(numbers, [passed, passed + len(matches)])
-            rows = matches[numbers[first:last] - passed]
-            passed += len(matches)
-            yield boards[rows], distances[rows]
+    def _searched(
+        self, engine: Engine, limit: Limit, seen: kernels.BoardSet, rng: np.random.Generator
+    ) -> Iterator[Batch]:
+        source, size, patience = RandomBoards(self.materials), _FIRST_BATCH, limit.started()
+        m = ANY_M if 0 in self.distances else max(map(abs, self.distances))
+        while True:
+            boards = source.draw(size, rng)
+            packed = packed_array(boards, self.turn)
+            answers = engine.answer(packed, limit, m)
+            distances, depths = np.frombuffer(answers.distances, np.int16), np.array(answers.depths)
+            is_open = (distances == UNKNOWN) & (depths.astype(np.int64) < min(m, 254))
+            # Leaving an open board out would favour the easy ones, so the list ends before it.
+            end = int(is_open.argmax()) if is_open.any() else size
+            found = _unseen(self._matching((boards[:end], distances[:end])), seen)
+            yield found
+            if end < size:
+                raise _open_board(packed, end, engine, limit)
+            patience = limit.started() if len(found[1]) else patience
+            if patience.is_up and (limit.is_up or not len(found[1])):
+                raise SearchLimitError(
+                    f"{limit.seconds:g} s of searching random boards found no new match. Allow "
+                    "more time, ask for fewer or commoner positions, or build their tables."
+                )
+            size = min(2 * size, _MOST_SEARCHES_AT_ONCE)
 
-    def _positions_in(self, run: Run) -> Batch:
-        """List a run's matches, and its other positions whose distances lie between theirs."""
-        span = range(self._distances[0], self._distances[-1] + 1)
-        return positions_in(self._tables, self._material, self._turn, run, span)
-
-    def _probe_random_boards(self, count: int) -> Batch:
-        """Probe enough boards to expect `count` matches, and return the matches that are new."""
-        tries = min(int(1.5 * count / self._match_rate) + 16, _MOST_BOARDS_PER_PROBE)
-        boards = _random_boards(self._material, tries, _numpy_rng(self._rng))
-        distances = probe_array(self._tables, boards, self._turn)
-        rows = []
-        for row in np.flatnonzero(np.isin(distances, self._distances)).tolist():
-            if (board := boards[row].tobytes()) not in self._found_by_probing:
-                self._found_by_probing.add(board)
-                rows.append(row)
-        return boards[rows], distances[rows]
-
-    def _scan_table(self) -> Iterator[Batch]:
-        """Read the table's runs in random order, and yield the matches that probing missed."""
-        runs = runs_of(self._material)
-        self._rng.shuffle(runs)
-        while runs:
-            found: list[Batch] = []
-            size = 0
-            while runs and len(found) < _RUNS_PER_SHUFFLE and size < _POSITIONS_PER_SHUFFLE:
-                batch = self._positions_in(runs.pop())
-                if len(batch[1]):
-                    found.append(batch)
-                    size += len(batch[1])
-            boards, distances = join_batches([EMPTY_BATCH, *found])
-            keep = np.isin(distances, self._distances)
-            if self._found_by_probing:
-                known = np.array(list(self._found_by_probing), "S16")
-                keep &= ~np.isin(boards.view("S16")[:, 0], known)
-            order = _numpy_rng(self._rng).permutation(size)
-            order = order[keep[order]]
-            yield boards[order], distances[order]
+    def _matching(self, batch: Batch) -> Batch:
+        return rows_of(batch, np.flatnonzero(np.isin(batch[1], self.distances)))
 
 
-def interleave(samplers: Sequence[MaterialSampler], rng: random.Random) -> Iterator[Batch]:
-    """Draw from all the samplers, from each in proportion to the positions that it has left."""
-    numpy_rng, size = _numpy_rng(rng), _FIRST_BATCH
-    while (remaining := np.array([sampler.remaining for sampler in samplers])).any():
-        counts = np.minimum(numpy_rng.multinomial(size, remaining / remaining.sum()), remaining)
-        shares = zip(samplers, counts.tolist(), strict=True)
-        boards, distances = join_batches([sampler.take(n) for sampler, n in shares if n])
-        # Choose at random which sampler fills each row. Each one's positions keep their order.
-        sources = numpy_rng.permutation(np.repeat(np.arange(len(samplers)), counts))
-        order = np.argsort(np.argsort(sources, kind="stable"))
-        yield boards[order], distances[order]
-        size = min(8 * size, _LARGEST_BATCH)
+def _unseen(batch: Batch, seen: kernels.BoardSet) -> Batch:
+    return rows_of(batch, np.flatnonzero(np.frombuffer(seen.add(batch[0]), np.bool_)))
 
 
-def uniform_sample(samplers: Sequence[MaterialSampler], count: int, rng: random.Random) -> Batch:
-    """Number all the samplers' matches, and choose `count` of the numbers at random."""
-    numpy_rng = _numpy_rng(rng)
-    starts = np.cumsum([0, *(sampler.remaining for sampler in samplers)])
-    total = int(starts[-1])
-    numbers = np.sort(numpy_rng.choice(total, min(count, total), replace=False, shuffle=False))
-    shares = np.split(numbers, np.searchsorted(numbers, starts[1:]))
-    batches = [EMPTY_BATCH]
-    for sampler, share, start in zip(samplers, shares, starts, strict=False):
-        batches += sampler.pick(share - start)
-    boards, distances = join_batches(batches)
-    order = numpy_rng.permutation(len(distances))
-    return boards[order], distances[order]
+def _open_board(boards: PackedBoards, row: int, engine: Engine, limit: Limit) -> SearchLimitError:
+    advice = search_advice(engine.tables.folder, [boards.material(row)], limit.seconds, "seconds=")
+    return SearchLimitError(
+        f"a search of up to {limit.seconds:g} s did not settle {boards.position(row).fen()}, and "
+        f"leaving it out would bias the sample. {advice}"
+    )
 
 
-def random_position(material: Material, turn: bool, rng: random.Random) -> Position:
-    """Draw one of the material's positions, each as likely as any other."""
-    squares = list(unshuffled_board(material))
-    end_squares = (0, 1, 2, 3, 12, 13, 14, 15) if material.pawns else ()
-    while True:
-        rng.shuffle(squares)
-        if not any(misplaced_pawn(squares[square], square) for square in end_squares):
-            return Position(bytes(squares), turn)
-
-
-def _random_boards(material: Material, tries: int, rng: np.random.Generator) -> NDArray[np.int8]:
-    """Shuffle that many boards, and drop those with a pawn on its promotion rank."""
-    squares = np.frombuffer(unshuffled_board(material), np.int8)
-    boards = rng.permuted(np.tile(squares, (tries, 1)), axis=1)
-    legal: NDArray[np.int8] = boards[has_legal_pawns(boards)]
-    return legal
-
-
-def _numpy_rng(rng: random.Random) -> np.random.Generator:
-    return np.random.default_rng(rng.getrandbits(64))
+def first_matches(streams: Sequence[Iterator[Batch]], count: int, seed: str) -> Batch:
+    """Take `count` matches, the same number from each stream as far as it lasts."""
+    found: list[list[Batch]] = [[] for _ in streams]
+    sizes, share, going = [0] * len(streams), 0, list(range(len(streams)))
+    while going and (lacking := count - sum(min(size, share) for size in sizes)) > 0:
+        share += ceil_div(lacking, len(going))
+        for number in going:
+            while sizes[number] < share and (batch := next(streams[number], None)):
+                found[number].append(batch)
+                sizes[number] += len(batch[1])
+        going = [number for number in going if sizes[number] >= share]
+    boards, distances = join_batches(batch for batches in found for batch in batches)
+    if len(streams) == 1:
+        return boards[:count].copy(), distances[:count].copy()
+    # The streams take turns in a random order, which is the same for a larger count.
+    turns = [np.arange(size) + generator_for(seed, n).random(size) for n, size in enumerate(sizes)]
+    return rows_of((boards, distances), np.argsort(np.concatenate(turns))[:count])

@@ -8,11 +8,7 @@ gives it. Both are 0 for an empty square.
 """
 
 from functools import cache
-from typing import TYPE_CHECKING, Final
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+from typing import Final
 
 WHITE: Final = True
 BLACK: Final = False
@@ -75,9 +71,3 @@ def misplaced_pawn(piece: int, square: int) -> str | None:
         f"a {name_of(piece)} on rank {square // 4 + 1} ({SQUARE_NAMES[square].upper()}) "
         "must already have promoted"
     )
-
-
-def has_legal_pawns(boards: "NDArray[np.int8]") -> "NDArray[np.bool_]":
-    """Say for each of N × 16 boards whether it has no pawn on its promotion rank."""
-    legal: NDArray[np.bool_] = ((boards[:, 12:] != PAWN) & (boards[:, :4] != -PAWN)).all(axis=1)
-    return legal

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..errors import InputError
 from ..util.arguments import as_text, as_whole, wrong_argument
-from .material import MAX_PIECES, Material, listing_order, parse_materials, tables_up_to
+from .material import MAX_PIECES, Material, listing_order, parse_materials
 from .problems import PROBLEM_NAMES, broken_constraint, problem_tables
 
 
@@ -16,9 +16,11 @@ class Choice:
     ) -> None:
         if isinstance(names, str) or not isinstance(names, Iterable):
             names = [names]
-        self.names = [as_text(name, "a material", "QRvQN") for name in names]
+        names = [as_text(name, "a material", "QRvQN") for name in names]
         # A shell splits `QR vs QN` into three words, so the names are read together.
-        self.named = parse_materials("\n".join(self.names))
+        self.named = parse_materials("\n".join(names))
+        if names and not self.named:
+            raise wrong_argument("a material", 'a name such as "QRvQN"', names[0])
         self.pieces = None if pieces is None else as_whole(pieces, "pieces")
         self.problem = None if problem is None else as_whole(problem, "problem")
         if self.problem is not None and self.problem not in PROBLEM_NAMES:
@@ -37,15 +39,10 @@ class Choice:
         return list(dict.fromkeys([*self.named, *sorted(others, key=listing_order)]))
 
     def starting_materials(self) -> list[Material]:
-        """List the materials, but let `problem` keep those that may start one of its games.
-
-        Released seeds depend on this order.
-        """
+        """List the materials, but let `problem` keep those that may start one of its games."""
         if self.is_empty:
             raise InputError("name a material, such as QRvQN, or give a number of pieces")
-        pieces = MAX_PIECES if self.pieces is None and not self.named else self.pieces
-        tables = [] if pieces is None else tables_up_to(pieces)
-        materials = list(dict.fromkeys([*self.named, *_in_both_colours(tables)]))
+        materials = self.named if self.named and self.pieces is None else self.materials()
         if self.problem is None:
             return materials
         if allowed := [each for each in materials if not broken_constraint(self.problem, each)]:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ..errors import InputError
-from ..util.wording import counted, plain, quoted
+from ..util.wording import counted, normalised, quoted
 from .board import PIECE_BY_SYMBOL, symbol_of
 from .material import NO_KINGS
 from .sides import SIDES_BY_NAME
@@ -13,23 +13,30 @@ MAX_FEN_LENGTH = 10_000  # leaves room for a list of about 2,000 moves
 NO_FULL_BOARD = "this is an 8×8 board, but the game is played on 4×4"
 
 # These patterns are compiled on first use, since most runs of `tb query` need none of them.
-_RANK = "[1-4QRBNPqrbnp]{1,4}"
-_STANDARD_FEN = f"((?:{_RANK}/){{3}}{_RANK})(?: ([wb])(?: - - [0-9]+ [0-9]+)?)?"
-_SEPARATORS = r"""[\s_,;"'`\ufffd]+"""
-# Finds the ranks in other text: four or more, even if mistyped, or three that hold a queen. It
-# does not match dates and links.
+STANDARD_FEN = "((?:[1-4QRBNPqrbnp]{1,4}/){3}[1-4QRBNPqrbnp]{1,4}) ([wb])(?: - - [0-9]+ [0-9]+)?"
+MOVE = "(?i:[QRBNPK]?[a-h]?[1-8]?[-x:]?[a-h][1-8](?:=?[QRBN])?)"
+COMMENT = "#(?![0-9]++(?![A-Za-z/])).*"  # The `#` of `Case #1` starts none.
+# Four ranks or more, even if mistyped, or three that hold a queen. Dates and links do not match.
 _RANKS = (
     r"(?<![A-Za-z0-9./])(?=[A-Za-z0-9/]*[1-8Qq])(?:(?:[A-Za-z0-9]{1,8}/){3,}[A-Za-z0-9]+"
-    r"|(?=[A-Za-z0-9/]*[Qq])(?:[1-8QRBNPqrbnp]{1,8}/){2}[1-8QRBNPqrbnp]+)/?"
+    r"|(?=[A-Za-z0-9/]*[Qq])(?:[1-8QRBNPqrbnp]{1,8}/){2}[1-8QRBNPqrbnp]+)"
 )
-_DASH = r" [-\u2010-\u2015]"
-_CLOCKS = "(?: [0-9]+){0,2}"
-_MOVES = " (?i:moves):?(?P<moves> .*)?"
-_EPD_OPERATIONS = " [A-Za-z].*"
-_EPD_LINE = r'(?m)^[^"\n]*?/\w++/?[ \t]++[wb](?:[ \t]++-){2}[ \t0-9]++(?!(?i:moves)\b)[A-Za-z].*'
-_EPD_STRING = r'(?<=\s)"(?:[^"\\]|\\.)*+"?'
+_SEPARATOR = r"""[\s_,;"'`\]\ufffd]"""
+_GAP = f"(?:{_SEPARATOR}|#.*)"
+_ENDS = rf"(?={_GAP}|\Z)"
+_SIDE = f"(?i:white|black|w|b){_ENDS}"
+_START = rf"((?:{COMMENT}|(?!{_RANKS})(?s:.))*+)({_RANKS})/?(?:{_GAP}++({_SIDE}))?"
+_DASH, _CLOCKS = rf"(?:{_GAP}++[-\u2010-\u2015]{_ENDS})", f"(?:{_GAP}++[0-9]++{_ENDS}){{0,2}}+"
+_MOVES = f"(?:{_GAP}++(?i:moves):?{_ENDS}(?P<moves>(?s:.*)))?"
+# An EPD operation ends in a semicolon, unless it is a common one. Only a comment's code, such as
+# c3, or a depth's, such as D2, may look like a move.
+_OPERANDS = rf'(?:[ \t]++(?!{_RANKS}|(?i:moves)\b)(?:"(?:[^"\\]|\\.)*+"|[^\s;"#][^\s;"]*+))*+'
+_OPERATION = (
+    rf'(?:(?:[abdps]m|ac[dns]|ce|id|pv|hmvc|fmvn|c[0-9](?= +")|D[0-9](?= +[0-9]))\b{_OPERANDS}'
+    rf"|(?!(?:{MOVE}|(?i:moves))\b)[A-Za-z]\w*+{_OPERANDS}[ \t]*+;)"
+)
 _AFTER_THE_SIDE = (
-    f"(?:{_DASH}){{0,2}}{_CLOCKS}(?:{_MOVES})?|(?:{_DASH}){{2}}{_CLOCKS}{_EPD_OPERATIONS}"
+    rf"{_DASH}{{2}}{_CLOCKS}(?:{_GAP}*+{_OPERATION})++|{_DASH}{{0,2}}{_CLOCKS}{_MOVES}"
 )
 
 
@@ -46,55 +53,50 @@ def _format_rank(squares: bytes) -> str:
 
 def count_fens(text: str) -> int:
     """Count what looks like a FEN, outside comments."""
-    return len(re.findall(_RANKS, _tidied(text)))
+    return len(re.findall(_RANKS, re.sub(COMMENT, "", text))) if "/" in text else 0
 
 
-def _tidied(text: str) -> str:
-    """Drop comments, and leave single spaces between the fields and none between the ranks."""
-    lines = re.sub(r"(?m)^[ \t]*//.*", "", plain(text, numbered=True))
-    lines = re.sub(r"(/[^#\n]*).*", r"\1", lines)  # after the ranks, even `#1` is a comment
-    if '"' in lines:  # An EPD operation's string may hold a path, or another FEN.
-        lines = re.sub(_EPD_LINE, lambda line: re.sub(_EPD_STRING, "", line[0]), lines)
-    spaced = re.sub(_SEPARATORS, " ", lines)
-    return re.sub("/ (?!(?i:w|b|white|black|moves)(?: |$))", "/", spaced.replace(" /", "/"))
+def split_fen(fen: str) -> tuple[str, str, bool | None, str]:
+    """Return the label, the ranks, the side to move if it is given, and the rest."""
+    if len(fen) > MAX_FEN_LENGTH:
+        raise InputError(f"it is over the limit of {MAX_FEN_LENGTH:,} characters")
+    text = re.sub(rf"(?<!\s)\s*+/(?:\s++(?!{_SIDE}|(?i:moves)))?", "/", normalised(fen))
+    if start := re.match(_START, text):
+        label, ranks, side = start.groups("")
+        return label, ranks, SIDES_BY_NAME.get(side.lower()), text[start.end() :]
+    if not (words := re.sub(_GAP, " ", text).split()):
+        raise InputError("it is empty; a position reads like q3/1P2/4/1Q2 w")
+    _parse_board(max(words, key=lambda word: word.count("/")))
+    raise InputError("its ranks are not set apart from the text around them")
 
 
 def parse_fen(fen: str) -> tuple[bytes, bool, list[str]]:
     """Return the board, the side to move, and the moves listed after the word `moves`.
 
-    A label, the clocks and EPD operations are ignored.
+    A label, comments, the clocks and EPD operations are ignored. Any other word is an error.
     """
-    if len(fen) > MAX_FEN_LENGTH:
-        raise InputError(f"it is over the limit of {MAX_FEN_LENGTH:,} characters")
-    if standard := re.fullmatch(_STANDARD_FEN, fen):  # a shortcut for FEN as programs write it
-        return _parse_board(standard[1]), standard[2] != "b", []
-    label, fields = _label_and_fields(_tidied(fen))
-    if not fields:
-        raise InputError("it is empty; a position reads like q3/1P2/4/1Q2 w")
-    board = _parse_board(fields[0].removesuffix("/"))
-    if len(fields) == 1 or fields[1].lower() == "moves":
-        if re.search(r"(?i)\b(b|black)\b", label):
-            raise InputError("the side to move goes after the ranks, as in q3/1P2/4/1Q2 b")
-        fields.insert(1, "w")
-    if fields[1].lower() not in SIDES_BY_NAME:
-        raise InputError(f"the side to move is w or b, not {quoted(fields[1])}")
-    ending = re.fullmatch(_AFTER_THE_SIDE, " ".join(["", *fields[2:]]))
-    if not ending:
-        rest = quoted(" ".join(fields[2:]))
-        raise InputError(f"{rest} should be - - 0 1 or nothing: there is no castling or en passant")
-    return board, SIDES_BY_NAME[fields[1].lower()], (ending["moves"] or "").split()
-
-
-def _label_and_fields(text: str) -> tuple[str, list[str]]:
-    """Return the text before the ranks, and the words from the ranks on."""
-    found = list(re.finditer(_RANKS, text))
-    if len(found) > 1:
-        raise InputError(f"it holds {len(found)} positions; give one at a time")
-    start = found[0].start() if found else 0
-    label, rest = text[:start], text[start:]
-    if "[" in label:  # the FEN is in a PGN tag
-        rest = rest.partition("]")[0]
-    return label, re.split(r"#[0-9]", rest)[0].split()
+    if standard := re.fullmatch(STANDARD_FEN, fen):
+        return _parse_board(standard[1]), standard[2] == "w", []
+    label, ranks, side, rest = split_fen(fen)
+    board = _parse_board(ranks)
+    if side is None and re.search(
+        r"(?i)(?<![a-z0-9])(b|black|false)(?![a-z0-9])", re.sub(COMMENT, "", label)
+    ):
+        raise InputError("the side to move goes after the ranks, as in q3/1P2/4/1Q2 b")
+    ending = re.match(
+        rf"(?:{_MOVES if side is None else _AFTER_THE_SIDE}){_GAP}*+(?P<left>(?s:.*))", rest
+    )
+    if ending and not ending["left"]:
+        moves = re.sub(rf"{_SEPARATOR}#.*|{_SEPARATOR}", " ", ending["moves"] or "")
+        return board, side is not False, moves.split()
+    left = ending["left"] if ending else rest
+    if others := count_fens(left) or count_fens(rest):
+        raise InputError(f"it holds {others + 1} positions; give one at a time")
+    if side is None:
+        raise InputError(f"the side to move is w or b, not {quoted(left.split()[0])}")
+    if re.match(rf"(?:[0-9]*\.+ *)?{MOVE}\b", left):
+        raise InputError(f"write the word `moves` before {quoted(left)}, to have it played")
+    raise InputError(f"{quoted(left)} should be - - 0 1, an EPD operation, `moves` or nothing")
 
 
 def _parse_board(text: str) -> bytes:

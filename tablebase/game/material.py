@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..util.arguments import as_text
 from ..util.wording import plain, quoted
-from .board import BLACK, COLOUR_NAMES, PIECE_BY_SYMBOL, WHITE, symbol_of
+from .board import BLACK, COLOUR_NAMES, WHITE, symbol_of
 
 ORDER = "QRBNP"
 MAX_PIECES = 14
@@ -102,13 +102,6 @@ class Material(NamedTuple):
 @cache
 def _table_of(material: Material) -> Material:
     return Material(*sorted(material, key=army_order))
-
-
-@cache
-def unshuffled_board(material: Material) -> bytes:
-    """Put the material's pieces on the first squares of a board, ready to be shuffled."""
-    symbols = material.white + material.black.lower()
-    return bytes(PIECE_BY_SYMBOL[symbol] for symbol in symbols).ljust(16, b"\0")
 
 
 def material_of_board(board: bytes | bytearray) -> Material:

@@ -40,9 +40,11 @@ _WRITTEN_MOVE = (
     r"(?P<kind>[QRBNPqrnp])?(?P<origin>[a-h]?[1-8]?)[-x:]?(?P<target>[a-h][1-8])"
     r"=?(?P<promotion>[QRBNqrbn])?[+!?]*"
 )
+_STANDARD_MOVE = "(?:b[1-8]|bx)?[a-h][1-8](?:=?[QRBNqrbn])?[+!?]*"  # of those that start with b
 
 _NO_BOARD = "a board is 16 whole numbers from -5 to 5"
 _SQUARE_CONTENTS = bytes(map(piece_of_code, range(-QUEEN, QUEEN + 1)))
+_QUEENS = make_piece(QUEEN, WHITE), make_piece(QUEEN, BLACK)
 
 
 class Move(NamedTuple):
@@ -124,7 +126,7 @@ class Position:
         """
         fen = as_text(fen, "a FEN", "q3/1P2/4/1Q2 w")
         try:
-            board, turn, moves = parse_fen(fen)
+            board, turn, moves = parse_fen(_only_fen(fen) if "\n" in fen or "[" in fen else fen)
             queen = bytes([make_piece(QUEEN, turn)])
             check_board(board if queen in board else board + queen)
         except InputError as error:
@@ -170,7 +172,7 @@ class Position:
 
     def is_game_over(self) -> bool:
         """Has a queen been captured?"""
-        return not all(make_piece(QUEEN, colour) in self._board for colour in (True, False))
+        return _QUEENS[0] not in self._board or _QUEENS[1] not in self._board
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -236,9 +238,21 @@ class Position:
         raise InputError(f"{shown} is ambiguous in {self.fen()}: write {choices}")
 
     def _moves_written_as(self, text: str, legal: list[Move]) -> list[Move]:
-        written = re.fullmatch(_WRITTEN_MOVE, plain(text).strip())
-        if not written or "#" in text.rstrip().rstrip("#!?"):
+        word = plain(text).strip()
+        if not re.fullmatch(f"b?{_WRITTEN_MOVE}", word) or "#" in text.rstrip().rstrip("#!?"):
             raise InputError(f"cannot read {quoted(text)} as a move; write it like Qc3 or c4c3")
+        moves = self._moves_fitting(word, legal)
+        # Outside standard SAN and UCI, a small b may stand for a bishop too. SAN gives a bishop's
+        # rank only where it must.
+        if word[0] == "b" and not re.fullmatch(_STANDARD_MOVE, word):
+            needs_rank = "B" + word[1] if word[1].isdigit() else "B"
+            bishops = self._moves_fitting("B" + word[1:], legal)
+            moves += [m for m in bishops if m not in moves and self.san(m).startswith(needs_rank)]
+        return moves
+
+    def _moves_fitting(self, word: str, legal: list[Move]) -> list[Move]:
+        if not (written := re.fullmatch(_WRITTEN_MOVE, word)):
+            return []
         kind, origin, target, promotion = written.groups("")
         if not kind and len(origin) < 2:
             kind, origin = "P", origin or target[0]
@@ -268,13 +282,23 @@ class Position:
         return f"Position.from_fen({self.fen()!r})"
 
 
-def check_board(board: bytes) -> None:
-    """Raise `InputError` unless these bytes are a board that a game can reach."""
+def _only_fen(text: str) -> str:
+    """Pasted text may be a table or PGN, which is then read as a file is."""
+    from .fen_lists import fens_in
+
+    if len(fens := [fen for _, fen in fens_in(text, is_list=False)]) != 1:
+        raise InputError(f"it holds {len(fens)} positions; give one at a time")
+    return fens[0]
+
+
+def check_board(board: bytes, may_be_over: bool = False) -> None:
+    """Raise `InputError` unless a game can reach this board. A finished one lacks a queen."""
     if board.strip(_SQUARE_CONTENTS):
         raise InputError(_NO_BOARD)
     if make_piece(PAWN, BLACK) in board[:4] or make_piece(PAWN, WHITE) in board[12:16]:
         raise InputError(next(filter(None, map(misplaced_pawn, board, range(16)))))
-    material_of_board(board)
+    lacking = [queen for queen in _QUEENS if queen not in board]
+    material_of_board(board + bytes(lacking[:may_be_over]))
 
 
 # The rest is for use inside the package, which works on raw boards and on moves known to be legal.
@@ -314,3 +338,13 @@ def after_move(position: Position, move: Move) -> Position:
 
 def takes_queen(position: Position, move: Move) -> bool:
     return kind_of(board_of(position)[move.to_square]) == QUEEN
+
+
+@cache
+def move_of_code(code: int) -> Move | None:
+    """Unpack a move as the kernels write it. 0 stands for none."""
+    return Move(code >> 4 & 15, code & 15, code >> 8 or None) if code else None
+
+
+def code_of_move(move: Move | None) -> int:
+    return 256 * (move.promotion or 0) + 16 * move.from_square + move.to_square if move else 0

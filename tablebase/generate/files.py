@@ -10,11 +10,13 @@ from itertools import cycle, islice, product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..game.board import PAWN
+from ..engine.arrays import legal_move_mask
+from ..engine.short import plies_within
+from ..game.board import BLACK, PAWN, WHITE
 from ..game.problems import PROBLEM_GAMES, PROBLEM_LIMITS
 from .faults import Fault, broad_faults, narrow_faults
 from .games import Game
-from .pool import BoardPool
+from .pool import BoardPool, random_boards
 from .randomness import SeededRandom
 from .rules import KINDS
 
@@ -35,6 +37,26 @@ def game_files(problem: int, games: int, seed: int) -> Iterator[list[Game]]:
     for done in range(0, games, PROBLEM_GAMES[-1]):
         size = min(games - done, PROBLEM_GAMES[-1])
         yield rng.shuffled(next(stream) for stream in islice(cycle(streams), size))
+
+
+def heaviest_games(problem: int, seed: int) -> list[Game]:
+    """Make a whole file of the games that take a minimax longest.
+
+    They are full boards with the highest m. No capture is forced, so no search ends early, and
+    among such boards these leave the two sides the most moves.
+    """
+    rng, m = SeededRandom(seed), PROBLEM_LIMITS[-1]
+    boards = random_boards(problem, rng, are_full=True)
+    sizes = np.count_nonzero(boards, axis=1)
+    boards = boards[(sizes == sizes.max()) & (plies_within(boards, m) == 0)]
+    white, black = (legal_move_mask(boards, turn).sum(axis=1) for turn in (WHITE, BLACK))
+    games = (_game_on(boards[row], m, rng) for row in np.argsort(-white * black, kind="stable"))
+    return rng.shuffled(islice(filter(Game.has_one_answer, games), PROBLEM_GAMES[-1]))
+
+
+def _game_on(board: NDArray[np.int8], m: int, rng: SeededRandom) -> Game:
+    pieces = [(piece, square) for square, piece in enumerate(board.tolist()) if piece]
+    return Game(tuple(rng.shuffled(pieces)), m)
 
 
 def _streams(problem: int, rng: SeededRandom) -> list[Iterator[Game]]:
@@ -61,9 +83,8 @@ def _in_turn(sources: Iterable[Iterator[BoardAndM]], rng: SeededRandom) -> Itera
     while True:
         source = waiting.popleft()
         for board, m in source:
-            pieces = [(piece, square) for square, piece in enumerate(board.tolist()) if piece]
-            game = Game(tuple(rng.shuffled(pieces)), m)
-            if not game.rests_on_no_move():
+            game = _game_on(board, m, rng)
+            if game.has_one_answer():
                 yield game
                 waiting.append(source)
                 break

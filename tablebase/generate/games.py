@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
+from ..engine.answers import Result, Unknown
+from ..engine.no_move import rests_on_no_move
 from ..game.board import WHITE, piece_of_code
 from ..game.position import Position
 from ..kernels._search import short_distances
 from ..reading.game_file import format_listed_games
-from .rules import true_rules
 
 
 class Game(NamedTuple):
@@ -34,16 +33,10 @@ class Game(NamedTuple):
         """Search for the answer, with no time limit. This is for an m of up to six."""
         return short_distances(self.board(), bytes([self.m]))[0] % 2 == 1
 
-    def rests_on_no_move(self) -> bool:
-        """Does the answer depend on what happens to a side that has no legal move?
-
-        At best that wins for White, and at worst it loses. If those two give the same answer, so
-        does every other rule, such as passing. The game's m must be at most six.
-        """
-        rules, boards = true_rules(), np.frombuffer(bytearray(self.board()), np.int8)[None]
-        at_best = rules.first_with_answer(boards, self.m, yes=True, no_move_wins=True)
-        at_worst = rules.first_with_answer(boards, self.m, yes=True, no_move_wins=False)
-        return at_best != at_worst
+    def has_one_answer(self) -> bool:
+        """Is the answer the same however a side with no move is treated? The m is up to six."""
+        answer = Result(self.is_yes(), Unknown(0), None, "search")
+        return rests_on_no_move(self.position(), self.m, answer) is False
 
 
 def file_of(games: Sequence[Game]) -> str:

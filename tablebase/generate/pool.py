@@ -16,8 +16,8 @@ _MAX_WINS_IN_ONE = 10_000  # three random boards in four are won in one ply, so 
 _SEARCHED_FURTHER = 3_000  # so many are searched for a win in seven plies, too late for m = 6
 
 
-def _random_boards(problem: int, rng: SeededRandom) -> Boards:
-    """Give each side a random part of a full set of pieces, on random squares.
+def random_boards(problem: int, rng: SeededRandom, are_full: bool = False) -> Boards:
+    """Give each side a full set of pieces, or a random part of one, on random squares.
 
     The odds of keeping a piece differ from board to board, so that every number of pieces occurs.
     """
@@ -28,7 +28,7 @@ def _random_boards(problem: int, rng: SeededRandom) -> Boards:
     odds = np.maximum(noise[:, 14:15], noise[:, 15:16] // 2).repeat(16, axis=1)
     for side, columns in enumerate((slice(0, 7), slice(7, 14))):
         odds[side::_LOPSIDED, columns] //= 8
-    pieces[(noise > odds) & (pieces != QUEEN)] = 0
+    pieces[(noise > odds) & (pieces != QUEEN) & (not are_full)] = 0
     pieces[:, 7:] *= -1
     if problem == 1:
         pieces[abs(pieces) == PAWN] = 0
@@ -76,7 +76,7 @@ class BoardPool:
     """The random boards from which all of a seed's games are chosen."""
 
     def __init__(self, problem: int, rng: SeededRandom) -> None:
-        boards = _random_boards(problem, rng)
+        boards = random_boards(problem, rng)
         wins_in_one = plies_within(boards, 1) == 1
         self.boards = np.concatenate([boards[~wins_in_one], boards[wins_in_one][:_MAX_WINS_IN_ONE]])
         self.sizes = np.count_nonzero(self.boards, axis=1)

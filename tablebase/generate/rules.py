@@ -129,14 +129,9 @@ class Rules:
         rows[np.ix_(changed, [_ONTO + ply for ply in plies])] &= ~lacked[:, -1:]
         return Rules(rows)
 
-    def first_with_answer(
-        self, boards: Boards, m: int, yes: bool, no_move_wins: bool = False
-    ) -> int | None:
-        """Return the index of the first board that has this answer, if there is one.
-
-        `no_move_wins` says whether White has won once either side has no legal move.
-        """
-        return first_with_answer(self._rows, self._starts, boards, m, yes, no_move_wins)
+    def first_with_answer(self, boards: Boards, m: int, yes: bool) -> int | None:
+        """Return the index of the first board that has this answer, if there is one."""
+        return first_with_answer(self._rows, self._starts, boards, m, yes)
 
 
 @cache

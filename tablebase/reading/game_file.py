@@ -5,7 +5,6 @@ from array import array
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 from os import PathLike
-from pathlib import Path
 
 from ..errors import InputError
 from ..game.board import (
@@ -26,8 +25,9 @@ from ..game.material import MAX_PIECES, NO_KINGS, material_of_board
 from ..game.position import Position, as_position, board_of, material_of_position
 from ..kernels._search import read_plain_games
 from ..kernels.packed import PackedBoards
+from ..system.files import write_file
 from ..util.arguments import as_path, as_whole, wrong_argument
-from ..util.wording import counted, line_number, plain, quoted
+from ..util.wording import counted, line_number, normalised, plain, quoted
 from .text import read_text, source_name
 
 Listed = Iterable[tuple[int, int]]  # (piece, square) pairs
@@ -55,8 +55,11 @@ _NEXT_LINE = rf"[{_SEP}]*+(.*)"
 class Games(PackedBoards):
     """Positions with White to move, each with its m."""
 
+    squares: bytearray
+    turns: bytearray
+
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(bytearray(), bytearray())
         self.limits = array("q")
 
     def __iter__(self) -> Iterator[tuple[Position, int]]:
@@ -83,26 +86,31 @@ def read_games(path: str | PathLike[str]) -> list[tuple[Position, int]]:
 def write_games(path: str | PathLike[str], games: Iterable[tuple[Position, int]]) -> None:
     """Write a game file of positions, with White to move, each with its m."""
     name = as_path(path, "path")
-    if not isinstance(games, Iterable):
-        raise wrong_argument("games", "pairs of a Position and its m", games)
-    text = format_games(_checked_game(game, number) for number, game in enumerate(games, 1))
+    text = format_games((board_of(position), m) for position, m in as_games(games))
     try:
-        Path(name).write_bytes(text.encode())
+        write_file(name, text.encode())
     except OSError as error:
         raise InputError(f"cannot write {name}: {error.strerror}") from None
 
 
-def _checked_game(game: object, number: int) -> tuple[bytes, int]:
-    try:
-        if not isinstance(game, tuple | list) or len(game) != 2:
-            raise wrong_argument("a game", "a pair of a Position and its m", game)
-        position = as_position(game[0])
-        material_of_position(position)  # refuses a finished game
-        if position.turn != WHITE:
-            raise InputError("White moves first in a game; position.mirror() exchanges the colours")
-        return board_of(position), as_whole(game[1], "m", 1)
-    except InputError as error:
-        raise InputError(f"game {number}: {error}") from None
+def as_games(games: object, any_m: bool = False) -> Games:
+    """Check a caller's games. With `any_m`, an m of None stands for no limit."""
+    if isinstance(games, str) or not isinstance(games, Iterable):
+        raise wrong_argument("games", "pairs of a Position and its m", games)
+    packed = Games()
+    for number, game in enumerate(games, 1):
+        try:
+            if not isinstance(game, tuple | list) or len(game) != 2:
+                raise wrong_argument("a game", "a pair of a Position and its m", game)
+            position = as_position(game[0])
+            material_of_position(position)  # This refuses a finished game.
+            if position.turn != WHITE:
+                raise InputError("White moves first; `position.mirror()` exchanges the colours")
+            m = ANY_M if any_m and game[1] is None else as_whole(game[1], "m", 1)
+        except InputError as error:
+            raise InputError(f"game {number}: {error}") from None
+        packed.extend(board_of(position), [min(m, ANY_M)])
+    return packed
 
 
 def format_games(games: Iterable[tuple[bytes, int]]) -> str:
@@ -153,7 +161,7 @@ def _parsed(parser: "_Parser", text: str, source: str) -> Games:
 
 def read_positions(text: str, source: str) -> list[tuple[Position, int | None]]:
     """Read pasted text: one FEN, which has no m, or the games of a game file."""
-    if holds_fen(text):
+    if "/" in plain(text) and not _GAME_START.search(_prepared(text)):
         return [(Position.from_fen(text), None)]
     return list(parse_games(text, source))
 
@@ -161,7 +169,7 @@ def read_positions(text: str, source: str) -> list[tuple[Position, int | None]]:
 def holds_fen(text: str) -> bool:
     """Is this text a FEN? A game file that quotes a FEN in its title is not."""
     start = text[:4000]
-    return bool(count_fens(start)) and not _GAME_START.search(_prepared(start))
+    return bool(count_fens(normalised(start))) and not _GAME_START.search(_prepared(start))
 
 
 def _prepared(text: str) -> str:

@@ -32,7 +32,7 @@ def read_text(path: str) -> str:
     return text
 
 
-def _read_bytes(path: str) -> bytes | None:
+def _read_bytes(path: str) -> bytearray | None:
     """Return the bytes, or None as soon as they turn out to exceed the limit."""
     if path == STDIN:
         if sys.stdin is None:
@@ -41,11 +41,10 @@ def _read_bytes(path: str) -> bytes | None:
         raise InputError(f"{path} is a folder, not a file")
     elif Path(path).is_file() and Path(path).stat().st_size > MAX_FILE_BYTES:
         return None
-    chunks, size = [], 0
+    data = bytearray()
     with sys.stdin.buffer if path == STDIN else Path(path).open("rb") as file:
         while chunk := file.read(2**20):
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > MAX_FILE_BYTES:
+            data += chunk
+            if len(data) > MAX_FILE_BYTES:
                 return None
-    return b"".join(chunks)
+    return data

@@ -42,6 +42,8 @@ class Estimate:
     counted: dict[int, int]
     samples: tuple[Sample, ...]
     longest_win: Position | None  #: If there are samples, this is only the longest one found.
+    #: Does it cover every material with its number of pieces? A material's own group always does.
+    complete: bool = True
 
     @property
     def exact(self) -> bool:
@@ -128,6 +130,7 @@ class Estimate:
         return {
             "positions": self.positions,
             "exact": self.exact,
+            "complete": self.complete,
             **{name: (figure := getattr(self, name)) and figure._asdict() for name in figures},
             "longest_win" if self.exact else "longest_win_found": record,
             "yes_share": {m: self.yes_share(m)._asdict() for m in PROBLEM_LIMITS},
@@ -244,4 +247,5 @@ def combined(parts: Sequence[Estimate]) -> Estimate:
         dict(sorted(counted.items())),
         tuple(sample for part in parts for sample in part.samples),
         max(parts, key=lambda part: part.longest_win_plies).longest_win,
+        all(part.complete for part in parts),
     )

@@ -1,5 +1,6 @@
 """Draw a report as curves or as a heat map. This needs matplotlib, from the extra `plot`."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from matplotlib.typing import ColorType
 
 from ..game.distance import LOSSES, WINS
 from ..game.material import army_order, parse_material
+from ..system.files import write_file
 from .estimate import Estimate
 from .report import ALL, Report
 
@@ -24,8 +26,9 @@ _INCHES_PER_ARMY = 0.115  # The room that an army's name takes along an axis of 
 def save_plot(report: Report, path: Path, shares: bool) -> None:
     """Save the report's figure, in the format that the path's suffix names."""
     # Publishers refuse matplotlib's default Type 3 fonts. Type 42 is TrueType.
-    with rc_context({"pdf.fonttype": 42}):
-        figure_of(report, shares).savefig(path, dpi=200)
+    with rc_context({"pdf.fonttype": 42}), io.BytesIO() as picture:
+        figure_of(report, shares).savefig(picture, format=path.suffix[1:].lower(), dpi=200)
+        write_file(path, picture.getvalue())
 
 
 def figure_of(report: Report, shares: bool) -> Figure:
@@ -51,8 +54,9 @@ def _curves(report: Report, shares: bool) -> Figure:
             "markeredgewidth": 0.7,
             "markerfacecolor": colour if row.exact else "white",
         }
-        record = f"longest win{'' if row.exact else ' found'}: {row.longest_win_plies or 'none'}"
-        handles.append(Line2D([], [], label=f"{label} ({record})", **style))
+        # A sample's longest win is far below the true one, so only exact rows give theirs.
+        record = f" (longest win: {row.longest_win_plies or 'none'})" if row.exact else ""
+        handles.append(Line2D([], [], label=label + record, **style))
         for axes, distances in ((wins, WINS), (losses, LOSSES)):
             _draw_curve(axes, row, distances, 1 if shares else row.positions, style)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..game.board import BLACK, COLOUR_NAMES, WHITE
 from ..game.material import Material, listing_order, reachable_armies
 from .estimate import Estimate, combined, exactly
-from .exact import MaterialStats
+from .exact import MaterialStats, is_complete, materials_with
 
 Group = int | str  # A number of pieces, a material's name, or ALL.
 ALL = "all"
@@ -44,17 +44,23 @@ def report_of(
     groups: dict[Group, Estimate], materials: Sequence[Material], by: str, nontrivial: bool
 ) -> Report:
     """Give each group of the materials a row, with White to move."""
-    rows = {
-        f"{group} pieces" if by == "pieces" else str(group): estimate
-        for group, estimate in groups.items()
-        if group != ALL
-    }
+    rows = {_label(members, by): groups[group] for group, members in grouped(materials, by).items()}
     subject = str(materials[0]) if len(materials) == 1 else f"{len(materials):,} materials"
     if len(materials) == len(list(reachable_armies())) ** 2:
         subject = "the whole game"
     total = combined(list(rows.values())) if len(rows) > 1 else None
     title = _title(f"{subject}, White to move", nontrivial)
     return Report(title, rows, total, by == "material", nontrivial)
+
+
+def _label(materials: list[Material], by: str) -> str:
+    """Call a row by its number of pieces only if it covers all such materials."""
+    pieces = materials[0].pieces
+    if by == "pieces" and is_complete(materials):
+        return f"{pieces} pieces"
+    if len(materials) == 1:
+        return str(materials[0])
+    return f"{len(materials):,} of {materials_with(pieces):,} materials with {pieces} pieces"
 
 
 def exact_report(

@@ -3,32 +3,35 @@
 The wins on ply 1 are counted exactly, so only the other positions are drawn.
 """
 
-import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..engine.oracle import Detail, Oracle
+from ..engine.arrays import packed_array
+from ..engine.engine import Engine
+from ..engine.limit import Limit
+from ..engine.short import plies_within
 from ..game.board import WHITE
 from ..game.choice import Choice
 from ..game.material import Material
 from ..game.position import Position
 from ..game.problems import problem_tables
-from ..kernels.packed import PackedBoards
+from ..game.random_boards import RandomBoards, generator_for
+from ..kernels._search import UNKNOWN
 from ..system.progress import progress_bar
-from ..tablebase import Tablebase, oracle_for
-from ..util.arguments import as_whole, wrong_argument
+from ..tablebase import Tablebase, engine_of
+from ..util.arguments import as_seconds, as_whole, wrong_argument
 from ..util.ranges import ceil_div
 from .counting import nontrivial_positions
 from .estimate import Estimate, Sample, combined, exactly
-from .exact import MaterialStats
-from .random_boards import Boards, draw_nontrivial, draw_trivial
+from .exact import MaterialStats, is_complete
 from .report import ALL, Group, grouped
 
 LARGEST_SAMPLE = 10**7
-_PARTS = 100
+_BOARDS_AT_ONCE = 2**16  # Ctrl-C cannot interrupt a call of NumPy.
 
 
 def estimate_distributions(
@@ -52,42 +55,35 @@ def estimate_distributions(
     counted exactly. The rest of each group is estimated from `sample` positions, each searched for
     up to `seconds`. With `nontrivial`, the wins on ply 1 are left out of everything.
     """
-    oracle = oracle_for(tables, seconds, jobs)
+    engine, limit = engine_of(tables, jobs), Limit(as_seconds(seconds))
     if by not in ("pieces", "material"):
         raise wrong_argument("by", '"pieces" or "material"', by)
     if (sample := as_whole(sample, "sample", 1)) > LARGEST_SAMPLE:
         raise wrong_argument("sample", f"at most {LARGEST_SAMPLE:,}", sample)
     seed = as_whole(seed, "seed")
-    groups = grouped(covered_materials(Choice(material, pieces, problem)), by)
+    groups = grouped(Choice(material, pieces, problem).materials(if_empty=problem_tables(2)), by)
 
     parts: dict[Group, list[Estimate]] = {}
     draws: dict[Group, _Draw] = {}
     with progress_bar("Drawing", len(groups), progress) as advance:
         for group, materials in groups.items():
-            built = MaterialStats(oracle.tables, filter(oracle.tables.has, materials), nontrivial)
+            built = MaterialStats(engine.tables, filter(engine.tables.has, materials), nontrivial)
             parts[group] = [exactly(part) for part in built.white_to_move.values()]
             if unbuilt := [each for each in materials if each not in built.white_to_move]:
-                # Each group has its own random numbers, whatever other groups there are.
-                rng = np.random.default_rng(random.Random(f"{seed} {group}").getrandbits(128))
-                draws[group] = _Draw(unbuilt, sample, nontrivial, rng)
+                draws[group] = _Draw(unbuilt, sample, nontrivial, generator_for(str(seed), group))
             advance(1)
-    _search(list(draws.values()), oracle, progress)
-
-    for group, draw in draws.items():
-        parts[group].append(draw.estimate())
-    estimates = {group: combined(parts[group]) for group in groups}
+    searched = _search([draw.boards for draw in draws.values()], engine, limit, progress)
+    for (group, draw), distances in zip(draws.items(), searched, strict=True):
+        parts[group].append(draw.estimate(distances))
+    estimates = {
+        group: replace(combined(parts[group]), complete=by == "material" or is_complete(materials))
+        for group, materials in groups.items()
+    }
     return estimates | {ALL: combined(list(estimates.values()))}
 
 
-def covered_materials(choice: Choice) -> list[Material]:
-    """List the chosen materials, or all of the game's if no argument was given."""
-    if choice.is_empty and choice.names:
-        raise wrong_argument("a material", 'a name such as "QRvQN"', choice.names[0])
-    return choice.materials(if_empty=problem_tables(2))
-
-
 class _Draw:
-    """The positions drawn from one group's unbuilt materials, and their distances so far."""
+    """The positions drawn from one group's unbuilt materials."""
 
     def __init__(
         self, materials: list[Material], size: int, nontrivial: bool, rng: np.random.Generator
@@ -95,33 +91,42 @@ class _Draw:
         self._population = sum(map(nontrivial_positions, materials))
         positions = self._population if nontrivial else sum(map(Material.positions, materials))
         self._wins_on_ply_1 = positions - self._population
+        source = RandomBoards(materials)
         # The sample holds the nontrivial positions in their true proportion, rounded up.
-        self.boards = draw_nontrivial(materials, ceil_div(size * self._population, positions), rng)
-        self._shortest_win = None if nontrivial else _position(draw_trivial(materials[0], rng)[0])
-        self.distances: list[int | None] = []
+        self.boards = _draw(source, ceil_div(size * self._population, positions), False, rng)
+        self._shortest_win = None if nontrivial else _draw(source, 1, True, rng)[0]
 
-    def estimate(self) -> Estimate:
-        found = Counter(dtq for dtq in self.distances if dtq is not None)
-        sample = Sample(self._population, dict(sorted(found.items())), self.distances.count(None))
-        record = self._shortest_win
-        if (longest := max(found, default=0)) > 0:
-            record = _position(self.boards[self.distances.index(longest)])
+    def estimate(self, distances: NDArray[np.int16]) -> Estimate:
+        found = Counter(distances.tolist())
+        unsettled = found.pop(UNKNOWN, 0)
+        sample = Sample(self._population, dict(sorted(found.items())), unsettled)
+        board = self.boards[distances.argmax()] if distances.max() > 0 else self._shortest_win
+        record = None if board is None else Position(board.tobytes(), WHITE)
         return Estimate({1: self._wins_on_ply_1} if self._wins_on_ply_1 else {}, (sample,), record)
 
 
-def _position(board: Boards) -> Position:
-    return Position(board.tobytes(), WHITE)
+def _draw(
+    source: RandomBoards, count: int, won_on_ply_1: bool, rng: np.random.Generator
+) -> NDArray[np.int8]:
+    parts = []
+    while count:
+        boards = source.draw(min(4 * count, _BOARDS_AT_ONCE), rng)
+        parts.append(boards[plies_within(boards, 1) == won_on_ply_1][:count])
+        count -= len(parts[-1])
+    return np.concatenate(parts)
 
 
-def _search(draws: Sequence[_Draw], oracle: Oracle, progress: bool) -> None:
-    """Fill in the distances of all the draws."""
+def _search(
+    groups: Sequence[NDArray[np.int8]], engine: Engine, limit: Limit, progress: bool
+) -> list[NDArray[np.int16]]:
+    """Return the distances of each group's boards."""
+    if not groups:
+        return []
     # Crowded boards take longer. Mixing the groups keeps the estimate of the time left true.
-    cuts = zip(*(np.array_split(draw.boards, _PARTS) for draw in draws), strict=True)
-    parts = [pair for cut in cuts for pair in zip(draws, cut, strict=True)]
-    boards = PackedBoards()
-    for _, part in parts:
-        boards.squares += part.tobytes()
-        boards.turns += bytes([WHITE]) * len(part)
-    results = iter(oracle.results(boards, None, Detail.DISTANCE, progress=progress))
-    for draw, part in parts:
-        draw.distances += [result.dtq for result in islice(results, len(part))]
+    order = np.argsort(np.concatenate([np.linspace(0, 1, len(boards)) for boards in groups]))
+    mixed, distances = (
+        packed_array(np.concatenate(groups)[order], WHITE),
+        np.empty_like(order, np.int16),
+    )
+    distances[order] = engine.answer(mixed, limit, progress=progress).distances
+    return np.split(distances, np.cumsum(list(map(len, groups)))[:-1])

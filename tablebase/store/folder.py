@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..errors import InputError, MissingTableError, TablebaseError
 from ..game.material import Material, listing_order, parse_material
-from ..system.streams import command_line
 from ..util.arguments import as_path
+from ..util.wording import command_line
 
 Folder = str | os.PathLike[str]
 SUFFIX = ".h5"
@@ -136,3 +136,14 @@ def build_command(folder: Path, *arguments: object) -> str:
     if folder.absolute() != Path(usual).absolute():
         words += ["--tables", str(folder)]
     return f"`{command_line(words)}`"
+
+
+def not_built(folder: Path, materials: Iterable[Material]) -> MissingTableError:
+    """Make the error for tables that are not there. `builder.advice` adds the remedy."""
+    tables = tuple(dict.fromkeys(material.table() for material in materials))
+    if fault := next(filter(None, (broken_link(table_path(folder, t)) for t in tables)), None):
+        return MissingTableError(fault)
+    noun = "table" if len(tables) == 1 else "tables"
+    error = MissingTableError(f"{folder} has no {noun} {', '.join(map(str, tables))}.")
+    error.folder, error.materials = folder, tables
+    return error

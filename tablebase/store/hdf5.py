@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,10 @@ from h5py import h5a, h5d, h5f, h5fd, h5p, h5s, h5t
 from h5py.version import hdf5_version
 from numpy.typing import NDArray
 
-from ..errors import NewerFormatError, TablebaseError
+from ..errors import ForeignFileError, TablebaseError
 from ..game.material import Material
 from ..kernels.encoding import index_of
-from ..system.headroom import require_headroom
-from ..system.locks import is_locked
+from ..system.memory import require_headroom
 from ..util.ranges import ceil_div
 from .directory import ChunkRecord, HalfContents, encode_directory
 from .folder import build_command
@@ -79,8 +78,12 @@ def check_closed(descriptor: int) -> None:
     """
     os.lseek(descriptor, 0, os.SEEK_SET)
     start = os.read(descriptor, len(_SUPERBLOCK_3) + 3)  # The flags follow two bytes of sizes.
-    if start.startswith(_SUPERBLOCK_3) and start[-1] & _WRITE_FLAGS and not is_locked(descriptor):
-        raise FaultError("a program opened it for writing, and did not close it")
+    if start.startswith(_SUPERBLOCK_3) and start[-1] & _WRITE_FLAGS:
+        from filelock import lock_descriptor
+
+        with suppress(OSError):  # Without locks, nothing shows that the writer has gone.
+            if lock_descriptor(descriptor, blocking=False):
+                raise FaultError("a program opened it for writing, and did not close it")
 
 
 def page_starts(block_sizes: NDArray[np.uint16]) -> list[int]:
@@ -155,17 +158,19 @@ def _opened(descriptor: int, path: Path, table: Material) -> Iterator[h5f.FileID
 
 
 def _check_identity(file: h5f.FileID, path: Path, table: Material) -> None:
+    def foreign(cause: str) -> ForeignFileError:
+        error = ForeignFileError(f"{path} {cause} and run {build_command(path.parent, table)}.")
+        error.table = str(table)
+        return error
+
     if not h5a.exists(file, b"queen_tablebase_format"):
-        raise FaultError("it is an HDF5 file, but no table")
+        raise foreign("is an HDF5 file, but no table, so it is left alone. Move it away")
     version = int(_attribute(file, "queen_tablebase_format", "i8", ()))
     if version > FORMAT_VERSION:
-        error = NewerFormatError(
-            f"{path} has format version {version}, but this release reads up to "
-            f"{FORMAT_VERSION}. Upgrade queen-tablebase, or delete the file and run "
-            f"{build_command(path.parent, table)}."
+        raise foreign(
+            f"has format version {version}, but this release reads up to {FORMAT_VERSION}. "
+            "Upgrade queen-tablebase, or delete the file"
         )
-        error.table = str(table)
-        raise error
     if version < 1:
         raise FaultError(f"there is no format version {version}")
     name = _attribute(file, "material", "S32", ()).item().decode("ascii")

@@ -11,14 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from ..engine.advice import missing_tables
 from ..errors import DamagedTableError, TablebaseError
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
 from ..util.ranges import ceil_div
 from .directory import Directory, Read
-from .folder import SUFFIX, build_command, table_path
+from .folder import SUFFIX, build_command, not_built, table_path
 from .format import CHUNK, FaultError, Summary, checksum, inflate
 
 Result = TypeVar("Result")
@@ -71,7 +70,7 @@ class TableFile:
         except OSError as error:
             raise self._unreadable(error) from None
         if not stat.S_ISREG(status.st_mode):
-            raise missing_tables(self.folder, [self.table])
+            raise not_built(self.folder, [self.table])
         return _stamp_of(status)
 
     def damaged(self, cause: str) -> DamagedTableError:
@@ -80,12 +79,10 @@ class TableFile:
         error.table = str(self.table)
         return error
 
-    def has_directory(self) -> bool:
-        """Does the file end in a directory? If it is plainly not this table, raise."""
-        if self._with_file(self._stored_contents):
-            return True
-        self.summary()
-        return False
+    def check_identity(self) -> None:
+        """Raise if the file is plainly not this table. This reads no values."""
+        if not self._with_file(self._stored_contents):
+            self.summary()
 
     def summary(self) -> Summary:
         from .hdf5 import read_summary
@@ -182,21 +179,17 @@ class TableFile:
 
     def _unreadable(self, error: OSError) -> TablebaseError:
         if isinstance(error, FileNotFoundError | NotADirectoryError):
-            return missing_tables(self.folder, [self.table])
+            return not_built(self.folder, [self.table])
         return TablebaseError(f"cannot read {self.path}: {error.strerror}")
 
 
-def survey(folder: Path, tables: Iterable[Material]) -> tuple[list[Material], dict[Material, str]]:
-    """List the tables that have no directory, and say which files are plainly not their tables.
-
-    This reads no values. A newer or unreadable file is in neither group, and is reported when used.
-    """
-    without_directory, damaged = [], {}
+def plainly_damaged(folder: Path, tables: Iterable[Material]) -> dict[Material, str]:
+    """Say which files are plainly not their tables. An unreadable one is reported when used."""
+    damaged = {}
     for table in tables:
         try:
-            if not TableFile(folder, table).has_directory():
-                without_directory.append(table)
+            TableFile(folder, table).check_identity()
         except TablebaseError as error:
-            if type(error) is DamagedTableError:
+            if isinstance(error, DamagedTableError):
                 damaged[table] = str(error)
-    return without_directory, damaged
+    return damaged

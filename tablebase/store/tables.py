@@ -1,10 +1,13 @@
 """The one owner of a folder's tables and of the memory that they hold."""
 
 import copy
+import os
+import threading
 import weakref
-from array import array
-from collections import OrderedDict
-from functools import partial
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,9 +15,7 @@ from ..game.material import Material
 from ..game.position import Position, board_of, material_of_position
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import stored_side
-from ..kernels.packed import Group, PackedBoards
-from ..system.forks import fork_safe_lock
-from ..util.ranges import split
+from ..system.machine import default_memory
 from .folder import table_names
 from .format import Summary
 from .reader import Stamp, TableFile
@@ -22,7 +23,8 @@ from .reader import Stamp, TableFile
 if TYPE_CHECKING:
     from .writer import WrittenHalf
 
-_PROBES_AT_ONCE = 1024  # Each may load a chunk, which stays in memory until all are done.
+_LOOKUP_CACHE_BYTES = 256 * 10**6
+_SEARCH_CACHE_BYTES = 1400 * 10**6  # Hard positions return to most of the seven-piece tables.
 
 
 class _OpenTable(NamedTuple):
@@ -37,29 +39,39 @@ class _OpenTable(NamedTuple):
 class Tables:
     """A folder's tables, opened on demand, which keep at most `cache_bytes` in memory.
 
+    If that is None, lookups keep to 256 MB, and there is more room while a search is running.
     Threads may share one. A table that is evicted stays alive while a thread reads it.
     """
 
-    def __init__(self, folder: Path, cache_bytes: int) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, cache_bytes: int | None) -> None:
+        self.folder, self.given_cache_bytes = folder, cache_bytes
+        self._searches: list[None] = []  # Unlike a counter, a list needs no lock.
         self._names: set[str] | None = None  # This is None until the folder is first listed.
         self._most_pieces = 0
         self._left_out: set[str] = set()
         self._is_built: dict[Material, bool] = {}
         self._open: OrderedDict[Material, _OpenTable] = OrderedDict()
         self._summaries: dict[Material, tuple[Stamp, Summary]] = {}
-        self._lock = fork_safe_lock()
+        # A fork copies a held lock but not the thread that holds it, so each process has its own.
+        self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
         # The meter does not refer to this object, so dropping this frees the tables at once.
         evict = partial(_evict_from, weakref.ref(self))
-        self._meter = kernels.Meter(cache_bytes, evict)
+        self._meter = kernels.Meter(
+            _LOOKUP_CACHE_BYTES if cache_bytes is None else cache_bytes, evict
+        )
 
     @property
     def cache_bytes(self) -> int:
-        return self._meter.limit
+        may_grow = self._searches and self.given_cache_bytes is None
+        return max(self._meter.limit, _search_cache_bytes() if may_grow else 0)
 
-    @cache_bytes.setter
-    def cache_bytes(self, size: int) -> None:
-        self._meter.limit = size
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        self._searches.append(None)
+        try:
+            yield
+        finally:
+            self._searches.pop()
 
     @property
     def bytes_held(self) -> int:
@@ -98,32 +110,12 @@ class Tables:
         """Return the position's distance, or raise `MissingTableError`."""
         material, board = material_of_position(position), board_of(position)
         if kernels.wins_on_ply_one(board, position.turn):
-            self._require(material)
+            self.require(material)
             return 1
         values, swapped = self.values(material, position.turn)
         return kernels.probe_board(values, swapped, board)
 
-    def probe_boards(self, boards: PackedBoards) -> "array[int]":
-        """Return every board's distance, or raise `MissingTableError`."""
-        distances = array("h", [1]) * len(boards)
-        for group in boards.groups:
-            self.probe_group(boards, group, distances)
-        return distances
-
-    def probe_group(self, boards: PackedBoards, group: Group, distances: "array[int]") -> None:
-        """Fill in the distances of a group's rows.
-
-        Wins on ply 1 are left alone, so the caller fills `distances` with 1 beforehand.
-        """
-        self._require(group.material)
-        squares = memoryview(boards.squares).cast("b", (len(boards), 16))
-        out = memoryview(distances)
-        for rows in split(group.rows, _PROBES_AT_ONCE):
-            if quiet := kernels.quiet_rows(squares, rows, group.turn):
-                values, swapped = self.values(group.material, group.turn)
-                kernels.probe_boards(values, swapped, squares, memoryview(array("q", quiet)), out)
-
-    def _require(self, material: Material) -> None:
+    def require(self, material: Material) -> None:
         """Raise `MissingTableError` unless the table's file exists. Nothing is read from it."""
         if not self._is_built.get(material):
             TableFile(self.folder, material.table()).stamp()
@@ -141,7 +133,7 @@ class Tables:
 
     def halves(self, table: Material) -> list[kernels.TableHalf]:
         """Return a table's two halves: its values for White and for Black to move."""
-        with self._lock:
+        with self._locks[os.getpid()]:
             opened = self._open.get(table)
             if opened and not opened.file.is_outdated:
                 self._open.move_to_end(table)
@@ -156,7 +148,7 @@ class Tables:
         halves = [half.values(self._meter) for half in written]
         for half in halves:
             half.load_chunks()
-        with self._lock:
+        with self._locks[os.getpid()]:
             self._open[table] = _OpenTable(TableFile(self.folder, table), halves)
         self._meter.check()
 
@@ -167,7 +159,7 @@ class Tables:
         known = self._summaries.get(table)
         if not known or known[0] != stamp:
             known = self._summaries[table] = stamp, file.summary()
-        with self._lock:
+        with self._locks[os.getpid()]:
             if table in self._open and self._open[table].file.opened_stamp != stamp:
                 del self._open[table]
         return known[1]
@@ -179,7 +171,7 @@ class Tables:
 
     def _evict_down_to(self, size: int) -> None:
         """Evict the least recently used tables until the rest fit."""
-        with self._lock:
+        with self._locks[os.getpid()]:
             # The meter also counts what evicted tables have loaded since, so it is set anew.
             metered = self._meter.bytes_held
             held = sum(table.bytes_held for table in self._open.values())
@@ -188,6 +180,11 @@ class Tables:
             self._meter.subtract(max(0, metered - held))
 
 
+@cache
+def _search_cache_bytes() -> int:
+    return min(_SEARCH_CACHE_BYTES, default_memory() // 2)
+
+
 def _evict_from(reference: "weakref.ref[Tables]") -> None:
-    if tables := reference():
+    if (tables := reference()) and tables.bytes_held > tables.cache_bytes:
         tables._evict_down_to(tables.cache_bytes)

@@ -1,6 +1,8 @@
 """Write a table front to back, as its slices are solved."""
 
 import os
+import threading
+from collections import defaultdict
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,9 +15,8 @@ from ..errors import BuildError
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
-from ..system.forks import fork_safe_lock
-from ..system.headroom import require_headroom, reserve
-from .atomic_file import AtomicFile, partial_files
+from ..system.files import AtomicFile, partial_files
+from ..system.memory import require_headroom, reserve
 from .directory import encode_directory
 from .folder import path_to_write
 from .format import (
@@ -35,8 +36,8 @@ _SMALL_PLACEMENTS = 2**16  # Such a file takes about a megabyte, and is assemble
 _ROOM_TO_CLOSE = 2 * 2**20
 _RECENT_CHUNKS = 128  # These stay in memory uncompressed, since the next level reads them.
 # h5py takes a lock for each call. Handing that lock between threads is slow, so a thread holds this
-# one for a whole series of calls.
-_HDF5_LOCK = fork_safe_lock()
+# one for a whole series of calls. A forked process gets a lock of its own.
+_HDF5_LOCKS: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 def _settings(kind: h5p.PropClassID) -> Any:
@@ -105,7 +106,7 @@ class HalfWriter:
         self._open_block = sizes[whole:].copy()
 
         require_headroom()
-        with _HDF5_LOCK:
+        with _HDF5_LOCKS[os.getpid()]:
             self.dataset.set_extent((CHUNK * len(self.checksums) + len(self.tail) + len(values),))
         wanted = CHUNK - len(self.tail)
         chunks = [memoryview(self.tail + values.data[:wanted])]
@@ -116,7 +117,7 @@ class HalfWriter:
         return chunks
 
     def write(self, chunks: list[Chunk]) -> None:
-        with _HDF5_LOCK:
+        with _HDF5_LOCKS[os.getpid()]:
             for number, chunk in enumerate(chunks, len(self.checksums)):
                 require_headroom()
                 self.dataset.write_direct_chunk((CHUNK * number,), chunk.deflated)
@@ -190,7 +191,7 @@ class TableWriter:
             self._room_to_close = cleanup.enter_context(reserve(_ROOM_TO_CLOSE))
             require_headroom()
             self.halves: list[HalfWriter] = []
-            with _HDF5_LOCK:
+            with _HDF5_LOCKS[os.getpid()]:
                 self._file = _create_file(self._atomic)
                 cleanup.callback(self._close_hdf5)
                 self.halves += [HalfWriter(self._file, name, self._atomic) for name in HALF_NAMES]
@@ -229,7 +230,7 @@ class TableWriter:
             ),
         }
         require_headroom()
-        with _HDF5_LOCK:
+        with _HDF5_LOCKS[os.getpid()]:
             _write_dataset(self._file, "block_sizes", block_sizes)
             _write_dataset(self._file, "chunk_checksums", checksums)
             for name, value in attributes.items():

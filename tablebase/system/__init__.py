@@ -1,1 +1,1 @@
-"""Every call that depends on the operating system: limits, locks, processes and streams."""
+"""What the operating system offers: cores, memory, threads, signals, files and the terminal."""

@@ -1,15 +1,15 @@
 """The cores, memory, disk space and open files that this process may use."""
 
 import os
-import sys
 from pathlib import Path
 
 from ..util.arguments import as_whole
 from .containers import cores_in_containers, spare_in_containers
-from .limits import address_limit, open_file_limit
+from .memory import address_limit, soft_limit
 
 _SAFE_SHARE = 0.75
 _USUAL_OPEN_FILES = 16
+_OPEN_FILES_ON_WINDOWS = 8192
 
 
 def core_count() -> int:
@@ -24,7 +24,7 @@ def as_jobs(jobs: object) -> int:
 
 
 def spare_open_files() -> int:
-    return (open_file_limit() or sys.maxsize) - _USUAL_OPEN_FILES
+    return (soft_limit("RLIMIT_NOFILE") or _OPEN_FILES_ON_WINDOWS) - _USUAL_OPEN_FILES
 
 
 def free_disk(folder: Path) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..util.wording import format_duration
 
-_BAR_DELAY_SECONDS = 0.5  # A shorter job shows no bar, and so need not import tqdm.
+_BAR_DELAY_SECONDS = 0.5  # A shorter job shows no bar.
 _LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
 _FIRST_LINE_SECONDS = 30
 _MOST_SECONDS_BETWEEN_LINES = 600
@@ -41,7 +41,7 @@ def log(line: str) -> None:
 class _Progress:
     def __init__(self, label: str, work: float, details: Callable[[], str] | None) -> None:
         self._label, self._work, self._details = label, work, details
-        self._began = time.time()  # tqdm uses this clock too.
+        self._began = time.time()
         self._done = 0.0
         self._is_terminal = sys.stderr.isatty()
         self._due = _BAR_DELAY_SECONDS if self._is_terminal else _FIRST_LINE_SECONDS
@@ -69,18 +69,11 @@ class _Progress:
 
     def _update_bar(self) -> None:
         if self._bar is None:
+            # tqdm's own `delay` would import it at once, which takes a third of a short command.
             from tqdm import tqdm
 
-            self._bar = tqdm(
-                desc=self._label,
-                total=self._work,
-                bar_format=_LAYOUT,
-                smoothing=0,
-                miniters=0,
-                leave=False,
-            )
-            self._bar.start_t, self._bar.n = self._began, self._done
-            self._bar.refresh()
+            style: dict[str, Any] = {"bar_format": _LAYOUT, "smoothing": 0, "leave": False}
+            self._bar = tqdm(None, self._label, self._work, initial=self._done, miniters=0, **style)
         self._bar.update(self._done - self._bar.n)
 
     def close(self) -> None:

@@ -1,17 +1,21 @@
-"""Let a signal that would kill the process stop it as cleanly as Ctrl-C does."""
+"""Let a signal that would kill the process stop it cleanly, and then end the process by it."""
 
+import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+
+_WRITE_SECONDS = 0.3
 
 
 @contextmanager
 def signals_as_interrupts(*names: str) -> Iterator[None]:
     """Raise KeyboardInterrupt at these signals. After the block, end the process by the signal.
 
-    A signal that this system lacks, or that is already ignored or handled, is left alone.
+    That is how a shell knows to stop its script. A signal that this system lacks, or that is
+    already ignored or handled, is left alone.
     """
     received: list[int] = []
 
@@ -22,22 +26,36 @@ def signals_as_interrupts(*names: str) -> Iterator[None]:
         if not is_cleaning_up:
             raise KeyboardInterrupt
 
-    fatal = [
-        number
+    defaults = {
+        number: handler
         for number in signal.Signals
         if number.name in names
-        and signal.getsignal(number) == signal.SIG_DFL
+        and (handler := signal.getsignal(number)) in (signal.SIG_DFL, signal.default_int_handler)
         and threading.current_thread() is threading.main_thread()
-    ]
+    }
     try:
-        for number in fatal:
+        for number in defaults:
             signal.signal(number, interrupt)
         yield
     finally:
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
         if received:
-            with suppress(OSError):
-                sys.stdout.flush()
-            signal.raise_signal(received[0])
-            sys.exit(128 + received[0])  # A container's first process outlives its own signal.
+            unless_blocked(sys.stdout.flush)
+            if sys.platform != "win32":
+                signal.signal(received[0], signal.SIG_DFL)
+                signal.raise_signal(received[0])
+            os._exit(128 + received[0])  # A container's first process outlives its own signal.
+        for number, handler in defaults.items():
+            signal.signal(number, handler)
+
+
+def unless_blocked(write: Callable[[], object]) -> None:
+    """Write some last output, but give up if nobody reads it."""
+
+    def attempt() -> None:
+        with suppress(OSError):
+            write()
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    with suppress(RuntimeError):  # There may be no memory left for a thread.
+        thread.start()
+        thread.join(_WRITE_SECONDS)

@@ -1,22 +1,51 @@
 """Run tasks on a few threads, so that a failure or Ctrl-C stops them all."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TypeVar
 
-from .headroom import start_threads_if_limited
+from .memory import require_room_for_thread
 
 Task = TypeVar("Task")
 
-_POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot end a wait that has no time limit
+_POLL_SECONDS = 0.1  # On Windows, Ctrl-C cannot end a wait that has no time limit.
+
+
+@contextmanager
+def in_thread(
+    work: Callable[[], object], stop: Callable[[], object], errors: list[BaseException]
+) -> Iterator[threading.Thread]:
+    """Run `work` beside the block, then `stop` it and wait. An error goes into `errors`.
+
+    Unlike the threads of `concurrent.futures`, this one keeps the process alive only if the thread
+    that starts it does.
+    """
+
+    def run() -> None:
+        try:
+            work()
+        except BaseException as error:
+            errors.append(error)
+            stop()
+
+    require_room_for_thread()
+    thread = threading.Thread(target=run)
+    try:
+        thread.start()
+        yield thread
+    finally:
+        stop()
+        if thread.is_alive():
+            thread.join()
 
 
 def run_tasks(
     work: Callable[[Task], object],
     tasks: Iterable[Task],
     threads: int,
-    stop: Callable[[], object],
+    stop: Callable[[], object] = lambda: None,
     *,
     when_idle: Callable[[], object] = lambda: None,
     tick: Callable[[], object] = lambda: None,
@@ -26,29 +55,27 @@ def run_tasks(
     `stop` tells running tasks to end early, after a failure or Ctrl-C. A thread that finds no task
     left calls `when_idle`. The calling thread calls `tick` a few times a second.
     """
-    from concurrent.futures import ThreadPoolExecutor, wait  # slow to import
-
-    queue, lock, has_failed = iter(tasks), threading.Lock(), False
+    queue, lock, has_ended = iter(tasks), threading.Lock(), threading.Event()
+    errors: list[BaseException] = []
 
     def take_tasks() -> None:
-        while not has_failed:
-            with lock:  # two threads cannot run one generator at once
+        while not has_ended.is_set():
+            with lock:  # Two threads cannot run one generator at once.
                 taken = list(islice(queue, 1))
             if not taken:
                 when_idle()
                 return
             work(*taken)
 
-    with ThreadPoolExecutor(threads) as pool:
-        start_threads_if_limited(pool, threads)
-        try:
-            running = {pool.submit(take_tasks) for _ in range(threads)}
-            while running:
-                ended, running = wait(running, _POLL_SECONDS, "FIRST_EXCEPTION")
-                for thread in ended:
-                    thread.result()
+    def end() -> None:
+        has_ended.set()
+        stop()
+
+    with ExitStack() as stack:
+        started = [stack.enter_context(in_thread(take_tasks, end, errors)) for _ in range(threads)]
+        for thread in started:
+            while thread.is_alive():
+                thread.join(_POLL_SECONDS)
                 tick()
-        except BaseException:
-            has_failed = True
-            stop()
-            raise
+    if errors:
+        raise errors[0]

@@ -46,5 +46,7 @@ def as_text(value: object, name: str, example: str) -> str:
 
 def as_path(path: object, name: str = "folder") -> str:
     if isinstance(path, str | os.PathLike) and "\0" not in (text := os.fsdecode(path)):
+        if not text:
+            raise InputError(f"{name} is empty")
         return text
     raise wrong_argument(name, "a path, as text or a Path", path)

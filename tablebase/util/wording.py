@@ -1,5 +1,6 @@
 """Normalise the text that users write, and format counts, sizes and durations for them."""
 
+import os
 import re
 import unicodedata
 
@@ -34,6 +35,14 @@ def line_number(text: str, offset: int) -> int:
 def quoted(text: str) -> str:
     """Quote a user's text for a message: short, and with control characters spelled out."""
     return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def command_line(words: list[str]) -> str:
+    """Quote the words for the user's shell."""
+    import shlex
+    from subprocess import list2cmdline
+
+    return list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -23,7 +23,7 @@ from support import (
     wait_until,
 )
 
-from tablebase import BuildError, build
+from tablebase import _VERSION, BuildError, build
 from tablebase.builder.cluster_connection import connected
 from tablebase.builder.cluster_worker import least_limit
 from tablebase.builder.forecast import BASE_MEMORY, cost_of
@@ -308,28 +308,27 @@ def refusal(cluster, folder):
     return result.stderr
 
 
-@pytest.fixture(scope="module")
-def old_site(tmp_path_factory):
-    """A folder that, put first on Python's path, makes the package seem to be version 0.0.1."""
-    (record := tmp_path_factory.mktemp("site") / "queen_tablebase-0.0.1.dist-info").mkdir()
-    (record / "METADATA").write_text(
-        "Metadata-Version: 2.1\nName: queen-tablebase\nVersion: 0.0.1\n"
-    )
-    return str(record.parent)
+@pytest.mark.parametrize(
+    ("edit", "named"),
+    [
+        ("tablebase._VERSION = '0.0.1'", "0.0.1"),
+        ("del tablebase._VERSION", "of an earlier version"),
+    ],
+)
+def test_worker_that_was_upgraded_but_not_restarted_is_refused(cluster, tmp_path, edit, named):
+    cluster.add_worker()
+    cluster.client.run(exec, f"import tablebase; {edit}", {})
+    assert f"runs queen-tablebase {named}; install" in refusal(cluster, tmp_path)
 
 
-def test_worker_with_another_version_is_refused(cluster, tmp_path, old_site):
-    cluster.add_worker(PYTHONPATH=old_site)
-    assert "runs queen-tablebase 0.0.1" in refusal(cluster, tmp_path)
-
-
-def test_scheduler_with_another_version_is_refused(cluster, tmp_path, old_site):
-    cluster.client.run_on_scheduler(exec, f"import sys; sys.path.insert(0, {old_site!r})", {})
+def test_scheduler_with_another_version_is_refused(cluster, tmp_path):
+    set_version = "import tablebase; tablebase._VERSION = {!r}".format
+    cluster.client.run_on_scheduler(exec, set_version("0.0.1"), {})
     try:
         with pytest.raises(BuildError) as refused:
             build(folder=tmp_path, scheduler=cluster.client)
     finally:
-        cluster.client.run_on_scheduler(exec, f"import sys; sys.path.remove({old_site!r})", {})
+        cluster.client.run_on_scheduler(exec, set_version(_VERSION), {})
     assert f"the scheduler at {cluster.address} runs queen-tablebase 0.0.1" in str(refused.value)
     assert not list(tmp_path.iterdir())
 

@@ -58,7 +58,7 @@ def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
 
 
 @pytest.mark.posix_only
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, -2), (signal.SIGTERM, -15)])
 def test_stopped_build_says_how_to_go_on_and_leaves_only_whole_tables(
     tmp_path, six_pieces, sent, status
 ):
@@ -178,7 +178,7 @@ def test_no_address_limit_crashes_hdf5(tmp_path):
 THREAD_WITH_ONLY_A_STACK = """
 import resource, sys, threading, psutil
 from concurrent.futures import ThreadPoolExecutor
-from tablebase.system.headroom import start_threads_if_limited
+from tablebase.system.memory import start_threads_if_limited
 
 threading.stack_size(8 * 2**20)
 with ThreadPoolExecutor(1) as pool:

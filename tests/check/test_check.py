@@ -1,7 +1,6 @@
 """`tb generate` and `tb check`. They share a file so that the default games are made once."""
 
 import hashlib
-import re
 import sys
 from collections import Counter
 from functools import cache
@@ -10,21 +9,23 @@ import pytest
 from planted import ASK, BUGS, SOLUTION, STALE_ANSWERS, source, without
 from tablebase_cli import check_command
 
-from tablebase import Position
+from tablebase import Position, Tablebase
 from tablebase.check.answer_key import AnswerKey
 from tablebase.check.reasons import reason
 from tablebase.game.position import material_of_position
 from tablebase.game.problems import broken_constraint
 from tablebase.generate.files import game_files
 from tablebase.generate.games import Game, file_of
+from tablebase.tablebase import engine_of
 
 WORDS = {True: "YES", False: "NO"}
 
 
 @cache
 def default_files():
+    """The files of a default run, but for the last one, which is timed."""
     defaults = {option.name: option.default for option in check_command.command.params}
-    return list(game_files(defaults["problem"], defaults["count"], defaults["seed"]))
+    return list(game_files(defaults["problem"], defaults["count"] - 1000, defaults["seed"]))
 
 
 def game_of(fen, m):
@@ -60,7 +61,7 @@ def check(tb, tmp_path, monkeypatch):
 
     def run(text, *options, games=None):
         files = [games or default_files()[0][:40]]
-        monkeypatch.setattr(check_command, "game_files", lambda *_: files)
+        monkeypatch.setattr(check_command, "_generated_files", lambda *_: files)
         (tmp_path / "mine.py").write_text(text)
         return tb("check", *options, "--", sys.executable, "-S", "mine.py")
 
@@ -98,9 +99,9 @@ def test_part_one_has_no_pawns_and_query_reads_it(tb):
 
 
 def test_games_that_rest_on_a_side_with_no_move_are_left_out():
-    assert game_of("QBq1/BRP1/1P2/4 w", 3).rests_on_no_move()
-    assert not game_of("q3/1P2/4/1Q2 w", 3).rests_on_no_move()
-    assert not any(game.rests_on_no_move() for games in default_files() for game in games)
+    assert not game_of("QBq1/BRP1/1P2/4 w", 3).has_one_answer()
+    assert game_of("q3/1P2/4/1Q2 w", 3).has_one_answer()
+    assert all(game.has_one_answer() for games in default_files() for game in games)
 
 
 def test_a_right_solution_passes(tb):
@@ -108,7 +109,7 @@ def test_a_right_solution_passes(tb):
     assert (
         result.stdout == "All right: 30 games of part II in 1 file (15 YES, 15 NO), with seed 0.\n"
     )
-    assert re.fullmatch(r"The slowest file took \d+\.\d\d s\.\n", result.stderr)
+    assert result.stderr == ""  # So few games say nothing about time.
     assert result.exit_code == 0
 
 
@@ -179,7 +180,10 @@ def test_every_defence_that_is_shown_holds():
     games = [game for game in default_files()[0][:100] if game.m == 5 and not game.is_yes()]
     assert games
     for game in games:
-        position, told = game.position(), " ".join(reason(game, AnswerKey()).split()) + ","
+        position, told = (
+            game.position(),
+            " ".join(reason(game, AnswerKey(engine_of(Tablebase()))).split()) + ",",
+        )
         for move in position.legal_moves:
             after = position.play(move)
             reply = told.split(f"1. {position.san(move)} ")[1].split()[0].rstrip(",")

@@ -123,7 +123,7 @@ def test_endless_answers_are_told_after_three_runs(check):
 def failure_for(monkeypatch, output, exceeded=None):
     result = ChildResult(output, False, b"", 0, 0.0, exceeded)
     monkeypatch.setattr(trial, "run_child", lambda *_: result)
-    return trial.Solution([], 1, answer_key.AnswerKey()).run([STATEMENT_EXAMPLES[2]]).failure
+    return trial.Solution([], 1, answer_key.AnswerKey(None)).run([STATEMENT_EXAMPLES[2]]).failure
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_reading_long_output_takes_no_further_memory(monkeypatch, fragment, size
 def test_a_right_solution_passes_a_users_file(check):
     result = check(RIGHT, games=EXAMPLE)
     assert result.stdout == "All right: 1 game of games.txt (1 YES, 0 NO).\n"
-    assert "The slowest file took" in result.stderr
+    assert "The file took" in result.stderr
     assert result.exit_code == 0
 
 

@@ -8,8 +8,7 @@ import plain
 import pytest
 from support import GAMES, ROOT, expected_answers, finish, plain_of, start_tb
 
-from tablebase import WHITE, InputError, Position
-from tablebase.engine.query import answer_games
+from tablebase import WHITE, InputError, Position, answer_games
 from tablebase.game.position import board_of
 from tablebase.reading.game_file import format_games, parse_games
 

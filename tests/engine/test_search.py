@@ -9,10 +9,10 @@ from support import damage_values, plain_of, position_of
 from tablebase import DamagedTableError, Position, Tablebase
 from tablebase.engine.analysis import analyse
 from tablebase.engine.deepening import LOSS, WIN
-from tablebase.engine.oracle import Oracle
+from tablebase.engine.limit import Limit
 from tablebase.game.position import board_of
 from tablebase.kernels._search import NO_PLY, Search, short_distances
-from tablebase.store.tables import Tables
+from tablebase.tablebase import engine_of
 
 pytestmark = pytest.mark.kernels
 HARD = Position.from_fen("RnBN/pQP1/pRr1/qPbr w").play("b1a2")
@@ -48,7 +48,7 @@ def quiet_positions(pieces, seed):
 
 
 def settled(folder, position, spare_cores=0):
-    return Oracle(Tables(folder, 2**28), 60, jobs=1 + spare_cores).distance(position)
+    return engine_of(Tablebase(folder), 1 + spare_cores).oracle().distance(position, Limit(60))
 
 
 def assert_bounds_hold(search, positions, tables, seed):
@@ -146,9 +146,7 @@ def test_jobs_change_neither_the_result_nor_the_line(tmp_path):
         if not Search(18, no_table, 0).forced(*root(position), 11)
         and Search(18, no_table, 0).forced(*root(position), 17)
     )
-    results = [
-        next(analyse(position, Oracle(Tables(tables.folder, 2**28), 60, n))) for n in (1, 2, 4)
-    ]
+    results = [next(analyse(position, engine_of(tables, n).oracle(), Limit(60))) for n in (1, 2, 4)]
     assert 11 < results[0].dtq == len(results[0].main_line)
     assert results[0] == results[1] == results[2]
 

@@ -12,12 +12,12 @@ from tablebase.explorer.server import serve
 FOLDER, FEN = sys.argv[1:]
 
 
-def endless_analysis(position, oracle):
-    if oracle.seconds and position.fen() == FEN:
+def endless_analysis(position, oracle, limit):
+    if limit.seconds and position.fen() == FEN:
         return [settled(position)]
-    while oracle.seconds and not oracle.is_stopped:
+    while limit.seconds and not limit.is_stopped:
         time.sleep(0.005)
-    return analyse(position, oracle.afresh(0))
+    return analyse(position, oracle, limit._replace(seconds=0))
 
 
 @cache

@@ -228,10 +228,10 @@ def held_searches(monkeypatch):
         started.release()
         assert release.wait(PATIENCE)
 
-    def search(oracle, *arguments):
-        if oracle.seconds:
+    def search(oracle, position, limit, *arguments):
+        if limit.seconds:
             hold()
-        return real_search(oracle, *arguments)
+        return real_search(oracle, position, limit, *arguments)
 
     real_search = Oracle.result
     monkeypatch.setattr(Oracle, "result", search)

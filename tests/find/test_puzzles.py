@@ -10,12 +10,11 @@ import pytest
 from support import plain_of, position_of
 
 from tablebase import BLACK, Position, Tablebase, find_positions
-from tablebase.engine.oracle import Oracle
+from tablebase.engine.limit import Limit
 from tablebase.explorer import dealing
 from tablebase.explorer.server import create_app
 from tablebase.find.puzzles import PuzzleChecker
-from tablebase.store.tables import Tables
-from tablebase.tablebase import oracle_for
+from tablebase.tablebase import engine_of
 
 
 def images(position):
@@ -111,7 +110,7 @@ def test_every_image_of_a_strict_puzzle_is_sound(tables):
 
 
 def test_search_alone_agrees_on_strictness_or_leaves_it_open(tables, faults, tmp_path):
-    checker = PuzzleChecker(Oracle(Tables(tmp_path, 0), math.inf))
+    checker = PuzzleChecker(engine_of(Tablebase(tmp_path)).oracle(), Limit())
     answers = {
         plain_of(position): checker.is_strict(position, dtq)
         for position, dtq in find_positions(tables, "QPvQP", 3, puzzle=True, distinct=True, seed=1)
@@ -160,7 +159,7 @@ def test_explorer_deals_strict_puzzles(copy_of, faults, monkeypatch):
     monkeypatch.setattr(dealing, "_STRICT_SECONDS", math.inf)
     tables = Tablebase(copy_of("QPvQB"))
     for plies in (3, 5):
-        puzzle = dealing.deal_puzzle(plies, oracle_for(tables, 0))
+        puzzle = dealing.deal_puzzle(plies, engine_of(tables))
         assert (tables.probe(puzzle), faults(plain_of(puzzle))) == (plies, set())
 
 
@@ -168,8 +167,8 @@ def test_explorer_deals_a_sound_puzzle_where_none_is_strict(copy_of):
     tables = Tablebase(copy_of("QPvQ"))
     sound = set(found(tables, [], 7, pieces=3, puzzle=True))
     assert list(found(tables, [], 7, pieces=3, strict=True)) == []
-    assert plain_of(dealing.deal_puzzle(7, oracle_for(tables, 0))) in sound
-    assert dealing.deal_puzzle(99, oracle_for(tables, 0)) is None
+    assert plain_of(dealing.deal_puzzle(7, engine_of(tables))) in sound
+    assert dealing.deal_puzzle(99, engine_of(tables)) is None
 
 
 def test_explorer_deals_from_the_other_tables_if_one_is_damaged(copy_of, tables):

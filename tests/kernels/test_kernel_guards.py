@@ -1,16 +1,18 @@
 """Compiled code refuses every offset, length and board that it cannot trust."""
 
 import zlib
+from array import array
 
 import numpy as np
 import pytest
-from support import stored_size
+from support import quiet_positions_in, stored_size
 
 from tablebase import DamagedTableError, Position
 from tablebase.builder.links import link_tables
+from tablebase.engine.answers import Answers
 from tablebase.game.material import parse_material
 from tablebase.game.position import board_of
-from tablebase.kernels._search import Search, short_distances
+from tablebase.kernels._search import Batch, MoveArrays, Search, short_distances
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
 from tablebase.store.format import CHUNK, deflate
@@ -37,13 +39,13 @@ def source(six_pieces):
 def read_everything(source, size=None):
     size = stored_size(source, 0) if size is None else size
     values = kernels.TableHalf(index_of(TABLE), 0, PLACEMENTS, size, source, kernels.Meter())
-    return kernels.stored_positions(values, 0, PLACEMENTS, 0, 0)
+    return quiet_positions_in(values, 0, -(-PLACEMENTS // 64))
 
 
 def test_wrong_offsets_are_damage(source):
     source.read_chunk = lambda *_: bytes(CHUNK)
     size, (start, sizes) = stored_size(source, 0), source.read_page(0, 0)
-    assert len(read_everything(source)[0]) == size
+    assert len(read_everything(source)[0]) == 2 * size  # Each has a mirror image.
     rng = np.random.default_rng(1)
     pages = [(start, sizes[:0]), (start, sizes[:-2]), (start, sizes + sizes[-2:]), (start, None)]
     pages += [(1 << bit, sizes) for bit in range(64)]
@@ -74,9 +76,7 @@ def test_short_chunk_is_damage(source, chunk):
 def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
     links = link_tables(TABLE, Tables(six_pieces, 0), own)
     with pytest.raises(IndexError):
-        kernels.stored_positions(own[0], first, count, 0, 0)
-    with pytest.raises(IndexError):
-        kernels.stored_planes(own[0], first, count)
+        kernels.count_matches(own[0], bytes(256), first, np.empty(PLACEMENTS, np.int64))
     with pytest.raises(IndexError):
         kernels.Solver([links], first, count, kernels.Monitor())
     with pytest.raises(IndexError):
@@ -91,15 +91,31 @@ def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
         link_tables(TABLE, Tables(six_pieces, 0), other)
 
 
-def test_rows_out_of_range_are_refused(own):
-    boards = np.frombuffer(BOARD, np.int8).reshape(1, 16)
-    for row in (-1, 1):
+def test_rows_out_of_range_are_refused():
+    batch = Batch(BOARD, b"\1", array("q", [1]), Answers(1).columns, 0)
+    moves = MoveArrays(BOARD, b"\1", np.zeros(2048, np.int16))
+    for rows in (array("q", [-1]), array("q", [1])):
         with pytest.raises(IndexError):
-            kernels.probe_boards(own[0], False, boards, np.array([row]), np.empty(1, np.int16))
+            batch.mark_as_built(rows)
         with pytest.raises(IndexError):
-            kernels.quiet_rows(boards, np.array([row]), True)
-    with pytest.raises(ValueError, match="N distances"):
-        kernels.probe_boards(own[0], False, boards, np.array([0]), np.empty(0, np.int16))
+            batch.answer(rows, Search(4, lambda *_: None, 0))
+        with pytest.raises(IndexError):
+            moves.expand(rows, np.empty((1, 260), np.int16))
+    with pytest.raises(ValueError, match="for each board"):
+        Batch(BOARD, b"\1", array("q", [1]), Answers(2).columns, 0)
+    with pytest.raises(ValueError, match="for each board"):
+        moves.mark_legal(np.empty((1, 259), np.uint8))
+    with pytest.raises(ValueError, match="for each move"):
+        MoveArrays(BOARD, b"\1", np.full(2048, 260, np.int16))
+
+
+@pytest.mark.parametrize(("block", "number"), [(-1, 0), (10**6, 0), (0, -1), (0, 10**9)])
+def test_match_out_of_range_is_refused(own, block, number):
+    found = np.empty((1, 16), np.int8), np.empty(1, np.int16)
+    with pytest.raises(IndexError):
+        kernels.pick_matches(
+            own[0], False, 256 * b"\1", array("q", [block]), array("q", [number]), *found
+        )
 
 
 def test_board_that_is_no_position_is_refused(own):

@@ -12,6 +12,7 @@ from support import (
     made_up_values,
     plain_of,
     position_of,
+    quiet_positions_in,
     reference_rows,
     run_tb,
 )
@@ -85,9 +86,8 @@ def test_probe_finds_the_very_byte_that_the_listing_shows(six_pieces, material):
     """Random bytes expose a slip that real values, equal between mirror twins, would hide."""
     table, rng = parse_material(material), np.random.default_rng(3)
     stream = made_up_values(six_pieces, table, 0, lambda size: rng.integers(2, 255, size))
-    boards, listed = kernels.stored_positions(stream, 0, index_of(table).placements, -255, 255)
-    probed = np.empty_like(listed)
-    kernels.probe_boards(stream, False, boards, np.arange(len(boards)), probed)
+    boards, listed = quiet_positions_in(stream, 0, -(-index_of(table).placements // 64))
+    probed = [kernels.probe_board(stream, False, board.tobytes()) for board in boards]
     assert len(np.unique(boards.view("V16"))) == len(boards)
     assert (probed == listed).all()
 

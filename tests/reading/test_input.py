@@ -179,7 +179,7 @@ def test_moves_after_a_fen_are_played_wherever_it_is_read(tb, text):
     after = Position.from_fen("4/2Q1/RP1n/3q w")
     assert Position.from_fen(text) == after
     assert read_positions(text, "text") == [(after, None)]
-    assert parse_positions(f"{text}\n{text}", "text") == [after, after]
+    assert list(parse_positions(f"{text}\n{text}", "text").fens()) == 2 * [after.fen()]
     assert f"{after.fen()}  (" in tb("probe", *text.split(), "--seconds", 0).stdout
 
 
@@ -226,7 +226,7 @@ PGN = (
     ],
 )
 def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
-    assert [position.fen() for position in parse_positions(text, "text")] == FENS
+    assert list(parse_positions(text, "text").fens()) == FENS
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,9 @@ from support import PATIENCE, reference_rows
 
 from tablebase import InputError, Position, Tablebase, estimate_distributions
 from tablebase.game.material import parse_material, parse_materials, tables_up_to
+from tablebase.game.random_boards import RandomBoards
 from tablebase.stats.counting import nontrivial_positions
-from tablebase.stats.random_boards import draw_nontrivial
+from tablebase.stats.sampling import _draw
 
 
 @cache
@@ -61,7 +62,9 @@ def test_every_nontrivial_position_is_equally_likely(names):
     boards = [(board, True) for name in names.split() for board in plain.all_boards(name)]
     wanted = {tuple(plain.codes(board)) for board in boards if plain.minimax(board, 1) == 0}
     each = 20
-    drawn = draw_nontrivial(parse_materials(names), each * len(wanted), np.random.default_rng(1))
+    drawn = _draw(
+        RandomBoards(parse_materials(names)), each * len(wanted), False, np.random.default_rng(1)
+    )
     counts = Counter(map(tuple, drawn.tolist()))
     assert set(counts) == wanted
     chi_squared = sum((count - each) ** 2 / each for count in counts.values())

@@ -9,8 +9,6 @@ from support import PATIENCE, damage_values
 
 from tablebase import DamagedTableError, Position, Tablebase
 from tablebase.game.material import parse_material, tables_up_to
-from tablebase.kernels.dispatch import kernels
-from tablebase.kernels.encoding import index_of
 from tablebase.store.reader import TableFile
 from tablebase.store.tables import Tables
 
@@ -51,7 +49,7 @@ def test_bound_holds_when_chunks_load_after_the_last_call(six_pieces):
     table = parse_material("QRBvQRN")
     white, _ = cache.halves(table)
     assert cache.halves(table)[0] is white
-    kernels.stored_planes(white, 0, index_of(table).placements)
+    white.load_chunks()
     assert white.bytes_held > MEGABYTE // 5 >= held_by(cache)
     assert cache.halves(table)[0] is not white
 

@@ -1,4 +1,4 @@
-"""Lookups go through a table's directory, and tables without one are read, and upgraded."""
+"""Lookups go through a table's directory, and tables without one are read all the same."""
 
 import os
 import random
@@ -9,7 +9,7 @@ import sys
 import format_reader
 import h5py
 import pytest
-from support import GAMES, VERSION_1, damage_values, digests, flip_bit, run_tb, same_tables
+from support import GAMES, VERSION_1, digests, flip_bit, same_tables
 
 from tablebase import DamagedTableError, MissingTableError, Position, Tablebase, build
 from tablebase.game.material import parse_material
@@ -135,64 +135,33 @@ def test_directory_that_disagrees_with_hdf5_fails_the_check_and_is_repaired(copy
     assert same_tables(path.parent, six_pieces)
 
 
-@pytest.mark.parametrize("change", [lambda _: None, repack], ids=["released", "repacked"])
-def test_build_upgrades_tables_to_fresh_bytes_without_solving(
-    tb, tmp_path, six_pieces, monkeypatch, change
-):
+def add_notes(path):
+    with h5py.File(path, "r+") as file:
+        file.attrs["note"], file["notes"] = "mine", [1, 2, 3]
+
+
+@pytest.mark.parametrize("change", [lambda _: None, repack, add_notes])
+def test_no_command_rewrites_a_sound_table(tb, tmp_path, six_pieces, change):
     folder = shutil.copytree(VERSION_1, tmp_path / "tables")
     for path in list(folder.iterdir()):
         change(path)
-    before, truth = digests(folder), all_values(six_pieces, "QRRvQRR")
-    assert all_values(folder, "QRRvQRR") == truth
-    assert "slower in 18 tables" in tb("list", "--tables", folder).stdout
-    assert (
-        "4 tables would be upgraded" in tb("build", "QRvQN", "--dry-run", "--tables", folder).stdout
-    )
-    assert digests(folder) == before
-
-    monkeypatch.setattr("tablebase.builder.run.build_here", None)
-    printed = tb("build", "QRvQN", "--tables", folder).stdout
-    assert printed.startswith("Upgraded 4 tables for fast lookups.\nNothing to build: 4 tables")
-    report = build(["QPvQP", "QRRvQRR"], folder=folder)
-    assert (report.built, len(report.upgraded), report.already_there) == ([], 14, 18)
-    assert same_tables(folder, six_pieces)
-    assert build(["QPvQP", "QRRvQRR"], folder=folder).upgraded == ()
-
-
-def test_table_of_many_batches_is_upgraded_to_fresh_bytes(copy_of, six_pieces, monkeypatch):
-    monkeypatch.setattr("tablebase.builder.upgrade._PLACEMENTS_AT_ONCE", 1000)
-    path = copy_of("QRPvQNP") / "QRPvQNP.h5"
-    os.truncate(path, directory_start(path))
-    tables, position = Tablebase(path.parent), Position.from_fen("q3/1p1n/1P2/1QR1 w")
-    tables.probe(position)
-    assert build("QRPvQNP", folder=path.parent).upgraded == ("QRPvQNP",)
-    assert same_tables(path.parent, six_pieces)
-    read_across_the_upgrade = [d.tobytes() for _, d in tables.positions("QRPvQNP")]
-    assert (
-        read_across_the_upgrade == all_values(six_pieces, "QRPvQNP")[: len(read_across_the_upgrade)]
-    )
-
-
-def test_damaged_old_table_is_not_upgraded(tb, tmp_path):
-    folder = shutil.copytree(VERSION_1, tmp_path / "tables")
-    damage_values(folder / "QvQ.h5")
     before = digests(folder)
-    result = tb("build", "QvQ", "--tables", folder)
-    assert (result.exit_code, "QvQ.h5 is damaged" in result.stderr) == (1, True)
+    assert all_values(folder, "QRRvQRR") == all_values(six_pieces, "QRRvQRR")
+    for words in ("build QRNvQ", "build --repair", "list", "verify --pieces 3"):
+        assert tb(*words.split(), "--tables", folder).exit_code == 0
+    assert before.items() < digests(folder).items()
+
+
+def test_other_hdf5_data_under_a_tables_name_is_named_and_left_alone(tb, copy_of):
+    folder = copy_of("QRvQN")
+    with h5py.File(folder / "QRvQN.h5", "w") as file:
+        file["weights"] = [1, 2, 3]
+    before = digests(folder)
+    for words in ("build --repair", "build QRvQN", "list", "verify"):
+        result = tb(*words.split(), "--tables", folder)
+        assert result.exit_code == 1
+        assert "QRvQN.h5 is an HDF5 file, but no table" in result.output
     assert digests(folder) == before
-
-
-@pytest.mark.posix_only
-@pytest.mark.parametrize("obstacle", ["read-only", "ulimit -f 4"])
-def test_old_tables_that_cannot_be_rewritten_are_left(tmp_path, unprivileged, obstacle):
-    folder = shutil.copytree(VERSION_1, tmp_path / "tables")
-    if obstacle == "read-only":
-        folder.chmod(0o555)
-        obstacle = unprivileged
-    result = run_tb("build", "QRvQN", "--tables", folder, shell=obstacle)
-    assert result.returncode == 0
-    assert result.stdout.startswith("Left 4 tables without the upgrade")
-    assert digests(folder) == digests(VERSION_1)
 
 
 def test_file_that_is_no_table_is_called_damaged_by_list_and_build(tb, copy_of, six_pieces):
@@ -200,7 +169,7 @@ def test_file_that_is_no_table_is_called_damaged_by_list_and_build(tb, copy_of, 
     for name in ("QRvQ.h5", "QRvQN.h5"):
         (folder / name).write_text(LFS_POINTER)
     listed, built = tb("list", "--tables", folder), tb("build", "QRvQN", "--tables", folder)
-    assert (listed.exit_code, built.exit_code) == (0, 1)
+    assert (listed.exit_code, built.exit_code) == (1, 1)
     assert "2 of 171 tables" in listed.stdout
     assert "QRvQN.h5 is damaged" in listed.stdout
     assert "1 other damaged table" in built.stderr

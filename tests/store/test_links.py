@@ -1,10 +1,9 @@
 """Tables and folders that are links, as when they are spread over disks, and their permissions."""
 
-import shutil
 import stat
 
 import pytest
-from support import VERSION_1, damage_values, digests, same_tables
+from support import damage_values, same_tables
 
 from tablebase import build
 
@@ -56,18 +55,6 @@ def test_repair_spares_another_table_that_a_link_leads_to(copy_of, six_pieces):
     (folder / "QRvQ.h5").symlink_to("QNvQ.h5")
     assert build(folder=folder, repair=True).repaired == ["QRvQ"]
     assert same_tables(folder, six_pieces)
-
-
-def test_upgrade_keeps_the_mode_and_leaves_links_alone(tmp_path):
-    folder = shutil.copytree(VERSION_1, tmp_path / "tables")
-    target = move_to(tmp_path / "disk", folder / "QRvQ.h5")
-    (folder / "QvQ.h5").chmod(0o640)
-    before = digests(target.parent)
-    report = build("QRvQ", folder=folder)
-    assert (report.upgraded, report.not_upgraded) == (("QvQ",), ("QRvQ",))
-    assert stat.S_IMODE((folder / "QvQ.h5").stat().st_mode) == 0o640
-    assert (folder / "QRvQ.h5").is_symlink()
-    assert digests(target.parent) == before
 
 
 def test_report_keeps_a_relative_folder(tmp_path, monkeypatch):

@@ -2,6 +2,8 @@ import tomllib
 
 from support import ROOT
 
+from tablebase import _VERSION
+
 
 def test_wheel_holds_every_package():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
@@ -11,3 +13,9 @@ def test_wheel_holds_every_package():
         for path in (ROOT / folder).rglob("__init__.py")
     }
     assert packages == set(settings["packages"])
+
+
+def test_version_that_a_cluster_compares_is_the_packages_and_is_in_the_changelog():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert project["version"] == _VERSION
+    assert f"\n## {_VERSION}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")

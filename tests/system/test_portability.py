@@ -1,4 +1,4 @@
-"""Only system/, and the code that runs a solution, may know which operating system this is."""
+"""Beyond system/, only a few modules may know which operating system this is."""
 
 import ast
 from pathlib import Path
@@ -35,4 +35,10 @@ def test_only_a_few_modules_use_what_one_system_lacks():
         for path in Path(package.__file__).parent.rglob("*.py")
         if path.parent.name != "system" and UNPORTABLE.intersection(names_used(path.read_bytes()))
     }
-    assert modules == {"check/children", "check/orphans", "check/start_errors", "check/windows"}
+    assert modules == {
+        "check/children",
+        "check/orphans",
+        "check/start_errors",
+        "check/windows",
+        "cli/streams",
+    }

@@ -11,8 +11,11 @@ include "search/search.py"
 include "search/proof.py"
 include "search/best_move.py"
 include "search/interface.py"
+include "search/materials.py"
 include "search/batches.py"
+include "search/move_arrays.py"
 include "reading/plain_games.py"
+include "reading/plain_fens.py"
 include "variant/minimax.py"
 
 cdef extern from *:

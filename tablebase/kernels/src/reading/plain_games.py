@@ -6,11 +6,11 @@ here. This is compiled because it reads most of a large file.
 
 import cython
 from cython import address, cast, cfunc, declare, exceptval, inline, pointer, sizeof
-from cython.cimports.libc.stdint import int8_t, int64_t
+from cython.cimports.libc.stdint import int8_t, int64_t, uint8_t
 from cython.cimports.libc.string import memset
 
 if not cython.compiled:
-    from ..board.geometry import promotes
+    from ..search.materials import is_reachable
 
 MOST_DIGITS = declare(cython.int, 18)
 NOT_PLAIN = declare(cython.int, -1)
@@ -82,30 +82,10 @@ def _read_piece(
     if not code or file > 3 or rank > 3 or not _is_blank(_peek(text, offset)):
         return NOT_PLAIN
     square: cython.int = 4 * rank + file
-    if board[square] or (code == 1 and promotes(side, square)):
+    if board[square]:
         return NOT_PLAIN
     board[square] = -code if side else code
     return code
-
-
-@cfunc
-@exceptval(-1)
-def _read_army(
-    text: str,
-    offset: pointer[cython.Py_ssize_t],
-    side: cython.int,
-    size: int64_t,
-    board: pointer[int8_t],
-) -> cython.int:
-    """Read a side's pieces. Say whether they are plain, and a game can reach them."""
-    counts = declare(cython.int[6], [0, 0, 0, 0, 0, 0])
-    for _ in range(size):
-        code = _read_piece(text, offset, side, board)
-        if code == NOT_PLAIN:
-            return False
-        counts[code] += 1
-    pawns, minors, rooks, queens = counts[1], counts[2] + counts[3], counts[4], counts[5]
-    return queens == 1 and pawns + max(0, minors - 2) + max(0, rooks - 2) <= 2
 
 
 @cfunc
@@ -116,9 +96,12 @@ def _read_game(text: str, offset: pointer[cython.Py_ssize_t], board: pointer[int
     black = _read_number(text, offset)
     limit = _read_number(text, offset)
     memset(board, 0, 16)
-    if limit < 1 or not _read_army(text, offset, 0, white, board):
+    if min(white, black, limit) < 1:
         return NOT_PLAIN
-    return limit if _read_army(text, offset, 1, black, board) else NOT_PLAIN
+    for number in range(white + black):
+        if _read_piece(text, offset, number >= white, board) == NOT_PLAIN:
+            return NOT_PLAIN
+    return limit if is_reachable(cast(pointer[uint8_t], board), 2) else NOT_PLAIN
 
 
 def read_plain_games(

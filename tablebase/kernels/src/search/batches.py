@@ -1,67 +1,34 @@
-"""Work on many packed boards at once. A row has 16 squares, and a turn that is 1 for White."""
+"""Answer many packed boards: by their tables, or by a search of a few plies."""
 
-from array import array
+from typing import Any
 
 import cython
-from cython import address, cast, cfunc, declare, exceptval, nogil, pointer, sizeof
-from cython.cimports.cpython.exc import PyErr_CheckSignals
-from cython.cimports.libc.stdint import int8_t, int16_t, int64_t, uint8_t, uint16_t, uint64_t
+from cython import address, cfunc, declare, exceptval, nogil, pointer, sizeof
+from cython.cimports.bits import prefetch
+from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t
 from cython.cimports.libc.string import memset
-from cython.cimports.search_structs import DEEPEST, PAWN_CODE, QUEEN_CODE, SHORT, Context, State
+from cython.cimports.search_structs import (
+    DEEPEST,
+    NO_DISTANCE,
+    SHORT,
+    VERDICT_NO,
+    VERDICT_OPEN,
+    VERDICT_YES,
+    Context,
+    Moves,
+    State,
+)
 
 if not cython.compiled:
-    from ..board.geometry import promotes
     from .best_move import depth_to_find_move, exported_move, move_by_search, move_without_search
     from .interface import Search
-    from .moves import can_take_queen, read_state
+    from .materials import is_finished
+    from .moves import after_move, can_take_queen, has_no_move, list_safe_moves, read_state
     from .search import search_root
+    from .table_probes import NOT_IN_TABLES, read_tables
 
-ROWS_PER_POLL = declare(cython.int, 1 << 16)
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _group_key(board: pointer[cython.const[uint8_t]], turn: cython.bint) -> uint64_t:
-    """Pack the side to move, and five bits each for the count of every code and of faults."""
-    key: uint64_t = turn
-    one: uint64_t = 1
-    for square in range(16):
-        code: cython.int = cast(int8_t, board[square])
-        is_fault: cython.bint = (abs(code) > QUEEN_CODE) | (
-            (abs(code) == PAWN_CODE) & promotes(code < 0, square)
-        )
-        key += one << 1 + 5 * (11 if is_fault else code + QUEEN_CODE)
-    return key
-
-
-def rows_by_material(
-    squares: cython.const[uint8_t][::1], turns: cython.const[uint8_t][::1]
-) -> list[memoryview]:
-    """Group the rows by material and side to move, with a counting sort.
-
-    A board with an unknown code or a misplaced pawn never shares a group with a sound one.
-    """
-    if len(squares) != 16 * len(turns):
-        raise ValueError("expected 16 squares for each side to move")
-    numbers: dict[int, int] = {}
-    group_of: cython.int[::1] = array("i", [0]) * len(turns)
-    for row in range(len(turns)):
-        key = _group_key(address(squares[16 * row]), turns[row] != 0)
-        group_of[row] = numbers.setdefault(key, len(numbers))
-        if row % ROWS_PER_POLL == 0:
-            PyErr_CheckSignals()
-    starts: int64_t[::1] = array("q", [0]) * (len(numbers) + 1)
-    for row in range(len(turns)):
-        starts[group_of[row]] += 1
-    for number in range(len(numbers)):
-        starts[number + 1] += starts[number]
-    whole = memoryview(array("q", [0]) * len(turns))
-    rows: int64_t[::1] = whole
-    for row in range(len(turns) - 1, -1, -1):
-        starts[group_of[row]] -= 1
-        rows[starts[group_of[row]]] = row
-    return [whole[starts[n] : starts[n + 1]] for _, n in sorted(numbers.items())]
+NO, YES, OPEN = VERDICT_NO, VERDICT_YES, VERDICT_OPEN
+UNKNOWN = NO_DISTANCE
 
 
 @cfunc
@@ -104,73 +71,128 @@ def short_distances(
     return result
 
 
+@cfunc
+@nogil
+@exceptval(check=False)
+def _wins_if_no_move_wins(state: State, plies: cython.int) -> cython.bint:
+    """Does White win in time, if it has won as soon as either side has no legal move?"""
+    is_white: cython.bint = state.side == 0
+    if can_take_queen(state):
+        return is_white
+    if has_no_move(state):
+        return True
+    if plies == 1:
+        return False
+    moves = declare(Moves)
+    list_safe_moves(state, address(moves))
+    for number in range(moves.count):
+        if _wins_if_no_move_wins(after_move(state, moves.move[number]), plies - 1) == is_white:
+            return is_white
+    return not is_white
+
+
+def wins_if_no_move_wins(board: cython.const[uint8_t][::1], plies: cython.int) -> bool:
+    """Search a board, with White to move, under the rule that is best for White."""
+    if len(board) != 16 or not 1 <= plies <= SHORT:
+        raise ValueError("expected a board of 16 squares and 1 to 6 plies")
+    state = declare(State)
+    read_state(address(board[0]), 0, address(state))
+    return _wins_if_no_move_wins(state, plies)
+
+
 @cython.final
 @cython.cclass
 class Batch:
-    """Packed boards with a limit of plies each, and the columns that hold what is found."""
+    """Packed boards, their m (one for all, or one each), and the columns of `engine.answers`.
+
+    `detail` is 0 for the verdict alone, 1 to add the distance, 2 for a winning move too, and 3 for
+    a longest defence too.
+    """
 
     squares: cython.const[uint8_t][::1]
     turns: cython.const[uint8_t][::1]
     limits: cython.const[int64_t][::1]
+    verdicts: uint8_t[::1]
     distances: int16_t[::1]
-    is_searched: uint8_t[::1]
     moves: uint16_t[::1]
+    is_from_table: uint8_t[::1]
+    depths: uint8_t[::1]
+    detail: cython.int
 
     def __cinit__(
-        self,
-        squares: object,
-        turns: object,
-        limits: object,
-        distances: object,
-        is_searched: object,
-        moves: object,
+        self, squares: object, turns: object, limits: object, columns: Any, detail: cython.int
     ) -> None:
-        self.squares, self.turns, self.limits = squares, turns, limits
-        self.distances, self.is_searched, self.moves = distances, is_searched, moves
-        sizes = {len(self.limits), len(self.distances), len(self.is_searched), len(self.moves)}
-        if sizes != {len(self.turns)} or len(self.squares) != 16 * len(self.turns):
+        self.squares, self.turns, self.limits, self.detail = squares, turns, limits, detail
+        self.verdicts, self.distances, self.moves, self.is_from_table, self.depths = columns
+        rows = len(self.turns)
+        fits = len(self.squares) == 16 * rows and len(self.limits) in (1, rows)
+        if not fits or set(map(len, columns)) != {rows}:
             raise ValueError("expected 16 squares and one entry of each column for each board")
 
-    @cfunc
-    def _state_in(self, row: int64_t) -> State:
-        if not 0 <= row < len(self.turns):
-            raise IndexError("no such row of 16 squares")
-        state = declare(State)
-        read_state(address(self.squares[16 * row]), not self.turns[row], address(state))
-        return state
-
-    def search(self, rows: cython.const[int64_t][::1], wins_only: cython.bint) -> list[int]:
-        """Search the rows to their limit, or to `SHORT_PLIES`. Return those that need more."""
-        context, still_open = _context_without_tables(), []
+    def mark_as_built(self, rows: cython.const[int64_t][::1]) -> None:
+        """Let `answer` look these rows up."""
+        check_rows(rows, len(self.turns))
         for number in range(len(rows)):
-            row = rows[number]
-            state = self._state_in(row)
-            limit: cython.int = max(0, min(self.limits[row], SHORT))
-            # A win ends on an odd ply, so an even last ply is searched only to find a loss.
-            plies = _plies_to_capture(address(context), state, limit - (wins_only & ~limit & 1))
-            self.distances[row], self.is_searched[row] = plies if plies & 1 else -plies, True
-            if not plies and self.limits[row] > SHORT:
-                still_open.append(row)
-        return still_open
+            self.is_from_table[rows[number]] = True
 
-    def find_moves(
-        self, rows: cython.const[int64_t][::1], search: Search, wins_only: cython.bint
-    ) -> list[int]:
-        """Find a best move for the won or lost rows. Return those that need a deeper search."""
+    def answer(self, rows: cython.const[int64_t][::1], search: Search) -> None:
+        """Fill in the rows. Those that need more than `SHORT_PLIES` get the verdict OPEN."""
         if search is None:
             raise TypeError("expected a search")
-        context, still_open = address(search.context), []
-        for number in range(len(rows)):
-            row = rows[number]
-            state = self._state_in(row)
-            plies: cython.int = abs(self.distances[row])
-            if not plies or (wins_only and not plies & 1):
-                continue
-            move = move_without_search(context, state, plies)
-            is_short: cython.bint = plies > 2 and depth_to_find_move(plies) <= SHORT
-            if not move and is_short and not can_take_queen(state):
-                move = move_by_search(context, state, plies)
-            self.moves[row] = exported_move(state, move)
-            if not move:
-                still_open.append(row)
-        return still_open
+        check_rows(rows, len(self.turns))
+        plain = _context_without_tables()
+        with nogil:
+            for number in range(len(rows)):
+                # The rows lie far apart, so each would otherwise wait for a cache miss.
+                prefetch(address(self.squares[16 * rows[min(number + 8, len(rows) - 1)]]))
+                self._answer_row(rows[number], address(search.context), address(plain))
+
+    @cfunc
+    @nogil
+    @exceptval(-1)
+    def _answer_row(
+        self, row: int64_t, context: pointer[Context], plain: pointer[Context]
+    ) -> cython.int:
+        board = address(self.squares[16 * row])
+        self.verdicts[row], self.distances[row] = VERDICT_NO, NO_DISTANCE
+        if not self.is_from_table[row] and is_finished(board):
+            return 0
+        state = declare(State)
+        read_state(board, not self.turns[row], address(state))
+        m: int64_t = self.limits[row if len(self.limits) > 1 else 0]
+        plies: cython.int = NOT_IN_TABLES
+        if self.is_from_table[row]:  # No table stores a win on ply 1, so none is opened for it.
+            plies = 1 if can_take_queen(state) else read_tables(context, state)
+        if plies == NOT_IN_TABLES:
+            depth: cython.int = max(0, min(m, SHORT))
+            # A win ends on an odd ply, so an even last ply is searched only to find a loss.
+            if depth and depth % 2 == 0 and not self.detail:
+                depth -= 1
+            self.is_from_table[row] = False
+            if not (plies := _plies_to_capture(plain, state, depth)):
+                self.verdicts[row] = VERDICT_OPEN if m > SHORT else VERDICT_NO
+                self.depths[row] = depth
+                return 0
+        self.distances[row] = plies if plies & 1 else -plies
+        self.verdicts[row] = VERDICT_YES if plies & 1 and plies <= m else VERDICT_NO
+        if plies and self.detail + (plies & 1) >= 3:
+            self.moves[row] = _best_move_if_easy(context, state, plies)
+            self.verdicts[row] = self.verdicts[row] if self.moves[row] else VERDICT_OPEN
+        return 0
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def _best_move_if_easy(context: pointer[Context], state: State, plies: cython.int) -> cython.int:
+    move = move_without_search(context, state, plies)
+    if not move and plies > 2 and depth_to_find_move(plies) <= SHORT and not can_take_queen(state):
+        move = move_by_search(context, state, plies)
+    return exported_move(state, move)
+
+
+@cfunc
+def check_rows(rows: cython.const[int64_t][::1], count: int64_t) -> cython.void:
+    for number in range(len(rows)):
+        if not 0 <= rows[number] < count:
+            raise IndexError("no such row of 16 squares")

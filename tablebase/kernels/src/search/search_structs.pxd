@@ -11,6 +11,9 @@ cdef enum:
     LINK_SLOTS = 4096
     MOVE_BITS = 11
     NODES_PER_CHARGE = 512
+    ARMIES = 115  # the sets of pieces that one side can have
+    GROUPS = 4 * ARMIES * ARMIES + 1
+    MOVE_COUNT = 260  # the moves that any piece can make
 
 # The codes on a board, and where pawns promote.
 cdef enum:
@@ -29,6 +32,11 @@ cdef enum:
 # The two questions about the side to move. Each is the parity of its plies.
 cdef enum:
     LOSS, WIN
+
+# Whether the side to move wins within m plies, and the distance of a board that is not settled.
+cdef enum:
+    VERDICT_NO, VERDICT_YES, VERDICT_OPEN
+    NO_DISTANCE = -32768
 
 # A position. A piece is its code on a board (pawn 1 to queen 5) + 8 * side.
 cdef struct State:

@@ -78,10 +78,11 @@ class Anchors:
 
     entries: list[int]
     symmetries: cython.int
-    # The fields of `Numbering` explain these three.
+    # The fields of `Numbering` explain these four.
     squares: pointer[uint16_t]
     lookup: pointer[uint32_t]
     images: pointer[uint8_t]
+    distinct: pointer[uint8_t]
 
     def __cinit__(self, white_pawns: int, black_pawns: int, like_pieces: int) -> None:
         has_pawns = bool(white_pawns or black_pawns)
@@ -93,6 +94,7 @@ class Anchors:
         self.squares = cast(pointer[uint16_t], allocate(2 * count, sizeof(uint16_t)))
         self.lookup = cast(pointer[uint32_t], allocate(120 * 120, sizeof(uint32_t)))
         self.images = cast(pointer[uint8_t], allocate(count, 1))
+        self.distinct = cast(pointer[uint8_t], allocate(count, 1))
         for number in range(count):
             self._add(number, self.entries[number])
 
@@ -104,20 +106,14 @@ class Anchors:
             image = _anchor_image(inverse_of(symmetry), anchor)
             key = anchor_key(image >> 16, image & 0xFFFF)
             self.images[number] += self.lookup[key] == 0
+            self.distinct[number] |= (self.lookup[key] == 0) << inverse_of(symmetry)
             self.lookup[key] |= number << 8 | 1 << symmetry
-
-    @cfunc
-    def distinct_symmetries(self, number: int) -> list[int]:
-        anchor: uint32_t = self.entries[number] & 0xFFFFFFFF
-        lowest: dict[int, int] = {}
-        for symmetry in range(self.symmetries):
-            lowest.setdefault(_anchor_image(symmetry, anchor), symmetry)
-        return list(lowest.values())
 
     def __dealloc__(self) -> None:
         free(self.squares)
         free(self.lookup)
         free(self.images)
+        free(self.distinct)
 
 
 @cfunc

@@ -161,7 +161,7 @@ class Index:
             numbering.anchor_pieces = [rarest, rarest]
             self.anchors = shared_anchors(0, 0, counts[rarest])
         numbering.anchors, numbering.images = self.anchors.squares, self.anchors.images
-        numbering.anchor_lookup = self.anchors.lookup
+        numbering.anchor_lookup, numbering.symmetries = self.anchors.lookup, self.anchors.distinct
 
     @cfunc
     def _list_groups(self) -> cython.void:
@@ -192,7 +192,3 @@ class Index:
     def pawn_steps(self) -> list[int]:
         """For each anchor, count the steps that its pawns have left before they promote."""
         return [entry >> 32 for entry in self.anchors.entries]
-
-    def symmetries(self, anchor: int) -> list[int]:
-        """List one symmetry for each real anchor that this stored one stands for."""
-        return self.anchors.distinct_symmetries(anchor)

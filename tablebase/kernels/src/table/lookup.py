@@ -11,10 +11,9 @@ from cython.cimports.bits import (
     Squares,
     bit_count,
     lowest_bit,
-    prefetch,
 )
 from cython.cimports.cpython.pycapsule import PyCapsule_New, PyCapsule_SetContext
-from cython.cimports.libc.stdint import int8_t, int16_t, int64_t
+from cython.cimports.libc.stdint import int8_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import contains, size_before
 from cython.cimports.structs import Link, Numbering, Reader, StoredPlane
@@ -129,30 +128,6 @@ def wins_on_ply_one(board: bytes, white_to_move: cython.bint) -> bool:
     return _wins_on_ply_one(squares_in(board), not white_to_move)
 
 
-def quiet_rows(
-    boards: cython.const[int8_t][:, ::1], rows: cython.const[int64_t][::1], white_to_move: bool
-) -> list[int]:
-    """Keep the rows whose side to move cannot capture the queen at once."""
-    _check_rows(boards, rows)
-    side: cython.int = not white_to_move
-    kept = []
-    for number in range(len(rows)):
-        # The rows lie far apart, so each would otherwise wait for a cache miss.
-        prefetch(address(boards[rows[min(number + 16, len(rows) - 1)], 0]))
-        if not _wins_on_ply_one(address(boards[rows[number], 0]), side):
-            kept.append(rows[number])
-    return kept
-
-
-@cfunc
-def _check_rows(
-    boards: cython.const[int8_t][:, ::1], rows: cython.const[int64_t][::1]
-) -> cython.void:
-    for number in range(len(rows)):
-        if boards.shape[1] != 16 or not 0 <= rows[number] < len(boards):
-            raise IndexError("no such row of 16 squares")
-
-
 def probe_board(values: TableHalf, swapped: cython.bint, board: bytes) -> int:
     return signed_distance(stored_plies(Link(address(values.reader), swapped), squares_in(board)))
 
@@ -171,21 +146,3 @@ def probe_capsule(values: TableHalf) -> object:
     capsule = PyCapsule_New(address(values.reader), "tablebase.probe", cython.NULL)
     PyCapsule_SetContext(capsule, cast(cython.p_void, _probe_reader))
     return capsule
-
-
-def probe_boards(
-    values: TableHalf,
-    swapped: cython.bint,
-    boards: cython.const[int8_t][:, ::1],
-    rows: cython.const[int64_t][::1],
-    distances: int16_t[::1],
-) -> None:
-    """Fill in the distances of the chosen rows."""
-    if len(distances) != len(boards):
-        raise ValueError("expected N boards and N distances")
-    _check_rows(boards, rows)
-    link = Link(address(values.reader), swapped)
-    with cython.nogil:
-        for number in range(len(rows)):
-            plies = stored_plies(link, address(boards[rows[number], 0]))
-            distances[rows[number]] = signed_distance(plies)

@@ -1,6 +1,6 @@
 # The records that the table kernels share.
 
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from bits cimport Placement, Squares
 from planes cimport Plane
@@ -22,6 +22,7 @@ cdef struct Numbering:
     uint16_t *anchors  # two sets of squares for each stored anchor
     uint32_t *anchor_lookup  # by anchor_key: 256 * anchor + the symmetries that lead to it, as bits
     uint8_t *images  # how many real anchors each stored one stands for
+    uint8_t *symmetries  # a bit for one symmetry that leads to each of those
     int groups
     int group_piece[6]
     uint32_t group_ways[6]
@@ -73,6 +74,18 @@ cdef struct StoredPlane:
     Plane quiet
     const uint8_t *values
     uint8_t joined[MOST_QUIET]  # for values that straddle two chunks
+
+# Walks through the matches of a block.
+cdef struct MatchWalk:
+    Cursor cursor
+    uint64_t next  # the placement after the cursor's
+    int64_t first  # the cursor's placement has the matches from `first` up to `end`
+    int64_t end
+    unsigned int count  # of its matches in one image, which are listed here
+    uint8_t queens[256]
+    uint8_t plies[256]
+    int symmetry
+    int8_t image[16]  # the placement under that symmetry
 
 # The values that a kind of move leads to, and whether that table has the colours swapped.
 cdef struct Link:

@@ -182,6 +182,18 @@ def _load_page(reader: pointer[Reader], number: uint64_t) -> cython.int:
 
 
 @cfunc
+@nogil
+@exceptval(-1)
+def find_page(
+    reader: pointer[Reader], number: uint64_t, page: pointer[pointer[Page]]
+) -> cython.int:
+    if not published(reader.pages + number):
+        _load_page(reader, number)
+    page[0] = cast(pointer[Page], published(reader.pages + number))
+    return 0
+
+
+@cfunc
 @with_gil
 @exceptval(-1)
 def _reject_block(reader: pointer[Reader], block: uint64_t) -> cython.int:
@@ -193,9 +205,8 @@ def _reject_block(reader: pointer[Reader], block: uint64_t) -> cython.int:
 @exceptval(-1)
 def _load_block(reader: pointer[Reader], number: uint64_t) -> cython.int:
     """Work out where each of a block's planes starts, which also checks the stored offsets."""
-    if not published(reader.pages + number // PAGE):
-        _load_page(reader, number // PAGE)
-    page = cast(pointer[Page], published(reader.pages + number // PAGE))
+    page: pointer[Page] = cython.NULL
+    find_page(reader, number // PAGE, address(page))
     block = cast(pointer[Block], malloc(sizeof(Block)))
     if not block:
         raise MemoryError
@@ -235,7 +246,7 @@ def _loaded_block(reader: pointer[Reader], number: uint64_t) -> pointer[Block]:
 @cfunc
 @nogil
 @exceptval(-1)
-def _point_at(reader: pointer[Reader], offset: uint64_t, plane: pointer[StoredPlane]) -> cython.int:
+def point_at(reader: pointer[Reader], offset: uint64_t, plane: pointer[StoredPlane]) -> cython.int:
     slot = address(reader.chunks[offset // CHUNK])
     if not published(slot):
         _load_chunk(reader, offset // CHUNK)
@@ -261,10 +272,10 @@ def read_plane(
     start: uint64_t = block.start + entry.offset
     room: uint64_t = CHUNK - start % CHUNK
     if size:
-        _point_at(reader, start, plane)
+        point_at(reader, start, plane)
     if size > room:
         memcpy(plane.joined, plane.values, room)
-        _point_at(reader, start + room, plane)
+        point_at(reader, start + room, plane)
         memcpy(plane.joined + room, plane.values, size - room)
         plane.values = plane.joined
     return 0

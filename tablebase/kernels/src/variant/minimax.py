@@ -12,9 +12,7 @@ from cython.cimports.libc.string import memcpy
 VariantStep = cython.struct(
     piece=int32_t, origin=int32_t, target=int32_t, arriving=int32_t, path=int32_t, onto=int32_t[6]
 )
-Variant = cython.struct(
-    steps=pointer[VariantStep], starts=pointer[int32_t], limit=cython.int, no_move_wins=cython.bint
-)
+Variant = cython.struct(steps=pointer[VariantStep], starts=pointer[int32_t], limit=cython.int)
 
 
 @cfunc
@@ -56,7 +54,7 @@ def _wins_variant(
             step = variant.steps + row
             if board[step.target] == -5 * sign and _step_is_open(step, board, occupied, ply):
                 return white
-    if ply + 1 == variant.limit and not variant.no_move_wins:
+    if ply + 1 == variant.limit:
         return False
 
     has_moved: cython.bint = False
@@ -71,7 +69,7 @@ def _wins_variant(
                 after[step.target] = step.arriving
                 if _wins_variant(variant, after, ply + 1) == white:
                     return white
-    return not white if has_moved else variant.no_move_wins
+    return has_moved and not white
 
 
 def first_with_answer(
@@ -80,16 +78,15 @@ def first_with_answer(
     boards: int8_t[:, ::1],
     limit: cython.int,
     answer: cython.bint,
-    no_move_wins: cython.bint,
 ) -> int | None:
     """Find the first board whose game has this answer under these rules.
 
-    `no_move_wins` says whether White has won once either side has no move.
+    White has not won if either side is left with no move.
     """
     if steps.shape[1] != 11 or len(starts) != 177 or boards.shape[1] != 16 or not 0 <= limit <= 6:
         raise ValueError("expected rules, boards of 16 squares, and at most six plies")
     rows = cast(pointer[VariantStep], address(steps[0, 0]))
-    variant = Variant(rows, address(starts[0]), limit, no_move_wins)
+    variant = Variant(rows, address(starts[0]), limit)
     number: cython.Py_ssize_t
     for number in range(len(boards)):
         if _wins_variant(address(variant), address(boards[number, 0]), 0) == answer:

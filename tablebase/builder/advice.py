@@ -1,7 +1,8 @@
 """What a user can do about a missing table or a search that ran out, and what that costs."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from ..errors import MissingTableError
 from ..game.dependencies import dependencies, with_dependencies
 from ..game.material import QUICK_PIECES, Material, tables_up_to
-from ..store.folder import broken_link, build_command, table_names, table_path
+from ..store.folder import build_command, not_built, table_names
 from ..system.machine import core_count, default_memory, free_disk
 from ..util.wording import format_duration, format_size
 
@@ -28,10 +29,14 @@ class _BuildEstimate(NamedTuple):
 
 
 def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableError:
-    tables = tuple(dict.fromkeys(material.table() for material in materials))
-    if fault := next(filter(None, (broken_link(table_path(folder, t)) for t in tables)), None):
-        return MissingTableError(fault)
-    noun = "table" if len(tables) == 1 else "tables"
+    return with_remedy(not_built(folder, materials))
+
+
+def with_remedy(error: MissingTableError) -> MissingTableError:
+    """Add to the store's error the build that would mend it, and what that costs."""
+    folder, tables = error.folder, tuple(error.materials)
+    if not tables:
+        return error
     build = _build_of(folder, tables)
     if build.fits:
         remedy = f"Run {build_command(folder, *tables)} ({build})."
@@ -40,21 +45,32 @@ def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableE
             f"This machine has no room for that build ({format_size(build.disk)} or more). "
             "`tb probe`, `tb query` and `Tablebase.analyse` can search instead."
         )
-    return MissingTableError(f"{folder} has no {noun} {', '.join(map(str, tables))}. {remedy}")
+    return MissingTableError(f"{error} {remedy}")
 
 
-def search_advice(folder: Path, materials: Iterable[Material], seconds: float) -> str:
+@contextmanager
+def remedies() -> Iterator[None]:
+    """Give the remedy for any table that the store misses within this block or function."""
+    try:
+        yield
+    except MissingTableError as error:
+        raise with_remedy(error) from None
+
+
+def search_advice(
+    folder: Path, materials: Iterable[Material], seconds: float, option: str = "--seconds "
+) -> str:
     """Say in one sentence how to settle these materials' positions, the cheapest way first."""
     tables = tuple(dict.fromkeys(material.table() for material in materials))
     longer = _MORE_TIME_FACTOR * max(1, seconds)
-    remedies = [(longer, f"allow more time, such as `--seconds {longer:g}`")]
+    ways = [(longer, f"allow more time, such as `{option}{longer:g}`")]
     smaller = _smaller_tables(folder, tables)
     own = _build_of(folder, tables, smaller[0] if smaller else _LONGEST_BUILD_SECONDS)
     if own.fits:
-        remedies.append((own.seconds, f"run {build_command(folder, *tables)} ({own})"))
+        ways.append((own.seconds, f"run {build_command(folder, *tables)} ({own})"))
     elif smaller:
-        remedies.append(smaller)
-    sentence = ", or ".join(remedy for _, remedy in sorted(remedies))
+        ways.append(smaller)
+    sentence = ", or ".join(remedy for _, remedy in sorted(ways))
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
@@ -88,7 +104,7 @@ def _estimate(
     folder: Path, tables: Iterable[Material], most_seconds: float = math.inf
 ) -> _BuildEstimate:
     """Add up the costs of those tables that the folder lacks."""
-    from ..builder.forecast import BASE_MEMORY, cost_of, wall_seconds  # Only a failure needs these.
+    from .forecast import BASE_MEMORY, cost_of, wall_seconds  # Only a failure needs these.
 
     built = table_names(folder)
     missing = [table for table in tables if str(table) not in built]

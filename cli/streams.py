@@ -1,12 +1,10 @@
-"""Set up the standard streams, and quote command lines for the user's shell."""
+"""Set up the standard streams, and write to them."""
 
 import errno
 import io
 import os
-import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 
 _LINES_AT_ONCE = 4096
@@ -38,24 +36,6 @@ def is_closed_pipe(error: OSError) -> bool:
     return on_windows or isinstance(error, BrokenPipeError)
 
 
-@contextmanager
-def naming_failures(path: os.PathLike[str]) -> Iterator[None]:
-    """Put the file's name in an error from writing it. Python does so only when opening fails."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), error.filename or path) from None
-
-
 def drop_output() -> None:
     """Discard further output. Otherwise Python would flush stdout at exit, and fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def command_line(words: list[str]) -> str:
-    """Quote the words for the user's shell."""
-    if sys.platform == "win32":
-        from subprocess import list2cmdline
-
-        return list2cmdline(words)
-    return shlex.join(words)

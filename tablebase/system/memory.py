@@ -1,4 +1,4 @@
-"""Fail cleanly under `ulimit -v`, which limits address space, whether it is in use or not."""
+"""Return freed memory to the system, and fail cleanly when `ulimit -v` leaves no address space."""
 
 import mmap
 import os
@@ -6,18 +6,48 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from .heap import c_function
-from .limits import address_limit
+if sys.platform != "win32":
+    import resource
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
 _HEADROOM = 16 * 2**20
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+_LARGE_BUFFER = 2**17
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # from glibc's malloc.h
 # These libraries end the process, with a message of their own or none, if they cannot get memory
 # when they start. NumPy's share includes h5py, which imports it. Matplotlib's includes the buffer
 # that OpenBLAS takes for its first matrix product.
 _ROOM_TO_IMPORT = {"numpy": 110 * 2**20, "h5py": 24 * 2**20, "matplotlib": 110 * 2**20}
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    """By default, glibc keeps freed memory in a pool for each thread. Other libraries are left."""
+    import ctypes
+
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
+
+
+def keep_no_large_buffers() -> None:
+    """From now on, return every large buffer as soon as it is freed. This costs page faults."""
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, _LARGE_BUFFER)
+
+
+def return_freed_memory() -> None:
+    _call_glibc("malloc_trim", 0)
+
+
+def soft_limit(name: str) -> int | None:
+    """Return a limit that `ulimit` sets, such as "RLIMIT_AS", or None if there is none."""
+    if sys.platform == "win32":
+        return None
+    limit = resource.getrlimit(getattr(resource, name))[0]
+    return None if limit == resource.RLIM_INFINITY else limit
+
+
+def address_limit() -> int | None:
+    return soft_limit("RLIMIT_AS")
 
 
 def reserve(size: int) -> mmap.mmap:
@@ -49,18 +79,21 @@ def guard_imports() -> None:
         sys.meta_path.insert(0, _ImportGuard())
 
 
-def start_threads_if_limited(pool: "ThreadPoolExecutor", threads: int) -> None:
-    """Under `ulimit -v`, start a new pool's threads now, checking that each has room.
+def require_room_for_thread() -> None:
+    """If a new thread gets its stack but cannot allocate anything, Python waits for it for ever."""
+    if address_limit():
+        _call_glibc("mallopt", _M_ARENA_MAX, 1)  # Otherwise glibc reserves 64 MB for each thread.
+        require_headroom()
 
-    If a new thread gets its stack but cannot allocate anything, Python waits for it for ever.
-    """
+
+def start_threads_if_limited(pool: "ThreadPoolExecutor", threads: int) -> None:
+    """Under `ulimit -v`, start a new pool's threads now, checking that each has room."""
     if not address_limit():
         return
-    c_function("mallopt")(_M_ARENA_MAX, 1)  # otherwise glibc reserves 64 MB for each thread
     all_started = threading.Event()
     try:
         for _ in range(threads):
-            require_headroom()
+            require_room_for_thread()
             pool.submit(all_started.wait)
     finally:
         all_started.set()

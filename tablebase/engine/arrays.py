@@ -1,0 +1,133 @@
+"""The engine for NumPy's arrays: the distances of many boards, and of all their moves."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..builder.advice import search_advice
+from ..errors import InputError, SearchLimitError
+from ..game.board import WHITE
+from ..game.moves import ILLEGAL, MOVES
+from ..game.position import code_of_move
+from ..game.sides import as_sides
+from ..kernels._search import UNKNOWN, MoveArrays
+from ..kernels.packed import PackedBoards
+from ..util.ranges import split
+from .engine import Engine
+from .limit import Limit
+
+_BOARDS_AT_ONCE = 2**14  # The positions after their moves take a few megabytes.
+
+
+def legal_move_mask(boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.bool_]:
+    """Say for each of N × 16 boards which of the 260 `MOVES` are legal. A finished game has none.
+
+    >>> int(legal_move_mask([Position.from_fen("q3/1P2/4/1Q2 w").array()]).sum())
+    13
+    """
+    packed = pack(boards, turn, may_be_over=True)
+    mask = np.zeros((len(packed), len(MOVES)), np.bool_)
+    _moves_of(packed).mark_legal(mask.view(np.uint8))
+    return mask
+
+
+def play_moves(boards: ArrayLike, moves: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.int8]:
+    """Return the N × 16 boards after one move each, which is given as its index in `MOVES`.
+
+    The other side is then to move. An illegal move raises `InputError`.
+    """
+    packed, chosen = pack(boards, turn, may_be_over=True), _whole_numbers(moves, ())
+    if len(chosen) != len(packed):
+        raise InputError(f"expected one move for each of {len(packed)} boards, not {len(chosen)}")
+    after = np.empty((len(packed), 16), np.int8)
+    if (row := _moves_of(packed).play(np.ascontiguousarray(chosen, np.int64), after)) is None:
+        return after
+    if not 0 <= chosen[row] < len(MOVES):
+        raise InputError(f"row {row}: {chosen[row]} is not an index of MOVES, from 0 to 259")
+    move = f"move {chosen[row]} ({MOVES[chosen[row]]})"
+    raise InputError(f"row {row}: {move} is not legal in {packed.position(row).fen()}")
+
+
+def distances_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
+    distances = np.frombuffer(engine.answer(boards, limit).distances, np.int16)
+    if limit:
+        _require_settled(boards, np.flatnonzero(distances == UNKNOWN), distances, engine, limit)
+    return distances
+
+
+def outcomes_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
+    """Give each move its distance for the side that plays it, counting the move."""
+    outcomes, moves = np.full((len(boards), len(MOVES)), ILLEGAL, np.int16), _moves_of(boards)
+    is_open = np.zeros(len(boards), np.bool_)
+    for rows in split(boards.sorted()[0], _BOARDS_AT_ONCE):  # Neighbours need the same tables.
+        squares, turns, flat_places = moves.expand(rows, outcomes)
+        after = np.frombuffer(
+            engine.answer(PackedBoards(squares, turns), limit).distances, np.int16
+        )
+        places = np.asarray(flat_places)
+        outcomes.reshape(-1)[places] = np.where(after == UNKNOWN, after, -after - np.sign(after))
+        is_open[places[after == UNKNOWN] // len(MOVES)] = True
+    if limit:
+        _require_settled(boards, np.flatnonzero(is_open), outcomes, engine, limit)
+    return outcomes
+
+
+def _require_settled(
+    boards: PackedBoards,
+    open_rows: NDArray[np.intp],
+    distances: NDArray[np.int16],
+    engine: Engine,
+    limit: Limit,
+) -> None:
+    if rows := open_rows.tolist():
+        advice = search_advice(
+            engine.tables.folder, [boards.material(rows[0])], limit.seconds, "seconds="
+        )
+        error = SearchLimitError(
+            f"searches of up to {limit.seconds:g} s left {len(rows):,} of {len(boards):,} boards "
+            f"open, the first in row {rows[0]} ({boards.position(rows[0]).fen()}). {advice}"
+        )
+        error.unsettled, error.distances = rows, distances
+        raise error
+
+
+def pack(boards: ArrayLike, turn: ArrayLike, *, may_be_over: bool = False) -> PackedBoards:
+    """Check a caller's boards, and their side to move: one for all, or one for each."""
+    array, turns = _whole_numbers(boards, (16,)), as_sides(turn)
+    if turns.shape not in {(), (len(array),)}:
+        raise InputError(f"expected one turn, or one for each of the {len(array)} boards")
+    if array.dtype != np.int8:  # Casting must not wrap a bad code into a valid one.
+        array = np.where((array > 5) | (array < -5), 127, array)
+    packed = packed_array(array.astype(np.int8, copy=False), turns)
+    packed.check(may_be_over)
+    return packed
+
+
+def packed_array(boards: NDArray[np.int8], turn: bool | NDArray[np.bool_]) -> PackedBoards:
+    turns = np.full(len(boards), turn, np.uint8)
+    return PackedBoards(np.ascontiguousarray(boards).reshape(-1).view(np.uint8).data, turns.data)
+
+
+def _whole_numbers(values: ArrayLike, row_shape: tuple[int, ...]) -> NDArray[np.integer]:
+    expected = f"expected {' × '.join(['N', *map(str, row_shape)])} whole numbers"
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{expected}, not rows of different lengths") from None
+    if array.shape == (0,):  # An empty list has neither the shape nor the type.
+        return np.empty((0, *row_shape), np.int8)
+    if not array.ndim or array.shape[1:] != row_shape or array.dtype.kind not in "iu":
+        raise InputError(f"{expected}, not {array.dtype} of shape {array.shape}")
+    return array
+
+
+def _moves_of(boards: PackedBoards) -> MoveArrays:
+    return MoveArrays(boards.squares, boards.turns, _move_numbers())
+
+
+@cache
+def _move_numbers() -> NDArray[np.int16]:
+    numbers = np.zeros(2**11, np.int16)
+    numbers[list(map(code_of_move, MOVES))] = range(len(MOVES))
+    return numbers
