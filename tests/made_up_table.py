@@ -52,6 +52,10 @@ class Block:
         parts = np.array_split(self.values, len(self.placements))
         self.plane_sizes = np.array(list(map(len, parts)), np.uint8)
 
+    def values_of_boards(self):
+        """List each made-up value once for every mirror image that it stands for, in order."""
+        return sorted(self.values.tolist() * (len(self.boards) // len(self.values)))
+
     def read_page(self, side, number):
         assert number == self._number // PAGE
         sizes = np.zeros(min(PAGE, self._blocks - PAGE * number), "<u2")
@@ -93,8 +97,9 @@ def check_ends(folder, ends):
     for turn, blocks in zip((WHITE, BLACK), ends, strict=True):
         for block in blocks:
             assert len(block.values) > 0
-            assert set(abs(block.distances).tolist()) == set(block.values.tolist())
-            assert tables.probe_boards(block.boards, turn).tolist() == block.distances.tolist()
+            probed = tables.probe_boards(block.boards, turn)
+            assert probed.tolist() == block.distances.tolist()
+            assert sorted(abs(probed).tolist()) == block.values_of_boards()
             count += len(block.values)
     return count
 

@@ -54,8 +54,9 @@ def _defences(game: Game, oracle: Oracle) -> str:
         replies = _replies_that_hold(after, game.m - 1, oracle)
         reply = after.san(replies[0]) if replies else "(no move)"
         text = f"1. {position.san(move)} {reply}{' (only)' if len(replies) == 1 else ''}"
-        entries.append((len(replies) != 1, reply.endswith("#"), text))
-    listed = ",\n".join(text for *_, text in sorted(entries, key=lambda entry: entry[:2]))
+        # Solutions most often miss a promotion, and least often the capture of the queen.
+        entries.append((len(replies) != 1, "#" in reply, "=" not in reply, text))
+    listed = ",\n".join(text for *_, text in sorted(entries, key=lambda entry: entry[:3]))
     has_only = not all(entry[0] for entry in entries)
     note = '. Where it has no other, that is marked "only"' if has_only else ""
     return f"Black has a defence to every move{note}:\n{wrapped(listed.splitlines())}"

@@ -89,7 +89,7 @@ def _fens_of_table(lines: list[str], header: int, delimiter: str) -> Fens:
         for row in rows:
             fen = row[column].strip() if column < len(row) else ""
             if header + rows.line_num > number:
-                _refuse_quoted_rows(row, delimiter, column)
+                _refuse_quoted_rows(row, column)
             if is_standard(fen) and len(row) <= len(names) and not side_columns:
                 yield number, fen
             elif "/" not in fen and "fen" in map(_name, row) and not count_fens(" ".join(row)):
@@ -118,10 +118,10 @@ def _is_blank_or_comment(row: list[str], width: int) -> bool:
     return not start or (start[0] == "#" and not is_label)
 
 
-def _refuse_quoted_rows(row: list[str], delimiter: str, column: int) -> None:
+def _refuse_quoted_rows(row: list[str], column: int) -> None:
     """A cell may span lines. But if they look like rows, a stray quote has swallowed them."""
     for line in "\n".join(cell for cell in row if "\n" in cell).split("\n"):
-        if (delimiter in line or not column) and count_fens(line.replace("#", " ")):
+        if (re.search("[,;\t]", line) or not column) and count_fens(line.replace("#", " ")):
             raise InputError("a quote opens a cell here that runs on over other rows")
 
 

@@ -102,7 +102,7 @@ def test_problem_chooses_the_tables_that_its_games_reach(tb, tmp_path):
 
 
 def test_list_says_when_a_problem_is_complete(tb, tmp_path, monkeypatch):
-    monkeypatch.setattr("tablebase.store.reader.TableFile.has_directory", lambda _: True)
+    monkeypatch.setattr("tablebase.store.reader.TableFile.check_identity", lambda _: True)
     for table in problem_tables(1)[:-1]:
         (tmp_path / f"{table}.h5").touch()
     assert "(part I): 170 of 171 tables; incomplete" in tb("list", "--tables", tmp_path).stdout

@@ -190,7 +190,7 @@ def test_ctrl_c_stops_the_workers_too(cluster, copy_of):
     process = start_tb("build", "QRBNvQRN", "--scheduler", cluster.address, "--tables", folder)
     wait_until((cluster.folder / "started").exists)
     process.send_signal(signal.SIGINT)
-    assert finish(process).returncode == 130
+    assert finish(process).returncode == -signal.SIGINT
     wait_until((cluster.folder / "stopped").exists)
 
 
@@ -245,7 +245,7 @@ def test_ctrl_c_stops_a_check_on_the_workers_too(cluster, copy_of):
     process = start_tb("verify", "--scheduler", cluster.address, "--tables", copy_of("QvQ"))
     wait_until((cluster.folder / "started").exists)
     process.send_signal(signal.SIGINT)
-    assert finish(process).returncode == 130
+    assert finish(process).returncode == -signal.SIGINT
     wait_until((cluster.folder / "stopped").exists)
     for name in ("started", "stopped"):
         (cluster.folder / name).unlink()

@@ -1,5 +1,6 @@
 """Builds that are killed, starved or doubled, and folders that are awkward."""
 
+import re
 import shlex
 import shutil
 import signal
@@ -75,12 +76,16 @@ def test_stopped_build_says_how_to_go_on_and_leaves_only_whole_tables(
 def test_build_logs_its_tables_and_bytes_on_stderr_only(tb, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "_FIRST_LINE_SECONDS", 0)
     monkeypatch.setattr(progress, "_MOST_SECONDS_BETWEEN_LINES", 0)
-    result = tb("build", "QRvQ", "--tables", tmp_path)
+    for name in ("QvQ.h5", "QRvQ.h5"):
+        (tmp_path / name).write_text("junk")
+    result = tb("build", "--repair", "--tables", tmp_path)
+    counts = re.findall(r"(\d) tables? finished", result.stderr)
+    assert counts[0] in "01"  # The junk does not count.
     size = format_size(sum(path.stat().st_size for path in tmp_path.iterdir()))
     last = result.stderr.splitlines()[-1]
     assert last.startswith("Building 2 tables: 100.0% done in ")
     assert f"left; 2 tables finished, {size} of about " in last
-    assert result.stdout.startswith("Built 2 tables")
+    assert result.stdout.startswith("Repaired: QvQ, QRvQ\nBuilt 2 tables")
 
 
 def test_wait_for_another_build_is_logged_at_once_and_not_counted(tmp_path, monkeypatch, capsys):

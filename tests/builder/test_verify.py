@@ -190,7 +190,7 @@ def test_ctrl_c_stops_a_check_that_shows_its_time_left(six_pieces):
         while b" left" not in shown:
             shown += os.read(screen, 4096)
         process.send_signal(signal.SIGINT)
-        assert (process.communicate()[0], process.returncode) == (b"", 130)
+        assert (process.communicate()[0], process.returncode) == (b"", -signal.SIGINT)
     os.close(screen)
 
 
@@ -227,3 +227,8 @@ def test_wrong_summary_is_caught(tb, copy_of):
         file.attrs["longest_wins"] = np.array(["q3/4/4/QN2 w", "q3/4/4/QN2 b"], "S")
     assert "histogram does not match" in tb("verify", "QRvQN", "--tables", folder).stdout
     assert "is not its longest win" in tb("verify", "QNvQ", "--tables", folder).stdout
+
+
+def test_verify_says_when_it_took_other_tables_as_they_are(six):
+    assert "it leads to (3 more) were taken as they are" in six("verify", "QRvQN").stdout
+    assert "as they are" not in six("verify", "--pieces", 3).stdout

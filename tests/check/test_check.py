@@ -1,12 +1,15 @@
 """`tb generate` and `tb check`. They share a file so that the default games are made once."""
 
 import hashlib
+import re
 import sys
 from collections import Counter
 from functools import cache
 
+import plain
 import pytest
 from planted import ASK, BUGS, SOLUTION, STALE_ANSWERS, source, without
+from support import TB, plain_of
 from tablebase_cli import check_command
 
 from tablebase import Position, Tablebase
@@ -14,7 +17,7 @@ from tablebase.check.answer_key import AnswerKey
 from tablebase.check.reasons import reason
 from tablebase.game.position import material_of_position
 from tablebase.game.problems import broken_constraint
-from tablebase.generate.files import game_files
+from tablebase.generate.files import game_files, heaviest_games
 from tablebase.generate.games import Game, file_of
 from tablebase.tablebase import engine_of
 
@@ -189,3 +192,39 @@ def test_every_defence_that_is_shown_holds():
             reply = told.split(f"1. {position.san(move)} ")[1].split()[0].rstrip(",")
             (end,) = [after.play(m) for m in after.legal_moves if after.san(m) == reply]
             assert end.is_game_over() or not game_of(end.fen(), 3).is_yes()
+
+
+def test_blacks_only_defences_are_marked_and_come_first():
+    told = reason(game_of("4/Q2R/2p1/1q2 w", 3), AnswerKey(engine_of(Tablebase())))
+    defences = " ".join(told.partition(":\n")[2].split()).split(", ")
+    marked = [defence.endswith("(only)") for defence in defences]
+    assert (len(defences), marked) == (13, sorted(marked, reverse=True))
+    assert defences[0] == "1. Rd2 c1=B (only)"
+    for defence, is_marked in zip(defences, marked, strict=True):
+        after = plain_of(Position.from_fen("4/Q2R/2p1/1q2 w").play(defence.split()[1]))
+        holding = [
+            c for c in plain.moves(after).values() if plain.is_over(c) or plain.minimax(c, 1) != 1
+        ]
+        assert is_marked == (len(holding) == 1)
+
+
+@pytest.mark.parametrize(("problem", "pieces"), [(1, 10), (2, 14)])
+def test_heaviest_games_are_legal_full_boards_with_no_capture_to_find(problem, pieces):
+    games = heaviest_games(problem, 0)
+    assert len({game.board() for game in games}) == 1000
+    assert {(len(game.pieces), game.m, game.is_yes()) for game in games} == {(pieces, 6, False)}
+    assert not any(broken_constraint(problem, material_of_position(g.position())) for g in games)
+    assert not any(plain.minimax(plain_of(game.position()), 4) for game in games[:5])
+
+
+def test_run_of_2000_games_or_more_reports_the_time_of_the_heaviest_file(tb, monkeypatch):
+    monkeypatch.setattr(
+        check_command, "game_files", lambda _, count, __: default_files()[: count // 1000]
+    )
+    result = tb("check", "--count", 2000, "--", *TB, "query")
+    assert result.stdout.startswith(
+        "All right: 2,000 games of part II in 2 files (500 YES, 1,500 NO)"
+    )
+    assert re.fullmatch(
+        r"The heaviest file \(1,000 full boards .*\) took \d+\.\d\d s\.\n", result.stderr
+    )

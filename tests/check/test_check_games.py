@@ -50,7 +50,7 @@ def test_answers_in_the_output_file_count_and_standard_output_does_not(check):
 
 
 def test_a_malformed_output_file_is_named(check):
-    result = check("import os; open(os.environ['OUTPUT_PATH'], 'w').write('Yes'); print('YES')")
+    result = check("import os; open(os.environ['OUTPUT_PATH'], 'w').write('Yes\\n' * int(input()))")
     assert "line 1 of the output in the file named by OUTPUT_PATH is 'Yes'" in result.stdout
 
 
@@ -59,8 +59,9 @@ def test_much_debugging_on_standard_error_is_no_failure(check):
 
 
 def test_random_answers_are_told_with_a_game_and_both_answers(check):
+    # The second run asks whether it reads its input, so the third is the first to differ.
     flip = "print({'YES': 'NO', 'NO': 'YES'}[answer] if random.random() < 0.02 else answer)"
-    program = f"{COUNT_RUNS}import random; random.seed(run)\n{source([('print(answer)', flip)])}"
+    program = f"{COUNT_RUNS}import random; random.seed(run - (run > 1))\n{source([('print(answer)', flip)])}"
     result = check(program, games="500\n" + EXAMPLE[2:] * 500)
     assert result.stdout.startswith(
         "Inconsistent answers: it answers the same file differently from run to run. "
@@ -254,3 +255,26 @@ def test_bad_files_and_options_are_refused_before_the_run(check, options, games,
     result = check(COUNT_RUNS, *options, games=games)
     assert (result.exit_code, told in result.stderr) == (2, True)
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("text", [RIGHT, f'"""\n{EXAMPLE}"""\nprint("NO")', "1 2 3", TWO_GAMES])
+def test_save_replaces_nothing_but_other_games(tb, tmp_path, text):
+    (path := tmp_path / "saved").write_text(text)
+    wrong = sys.executable, "-c", ALWAYS.format("NO")
+    result = tb("check", "--games", "-", "--save", path, "--", *wrong, stdin=EXAMPLE)
+    assert (result.exit_code, "--save would overwrite" in result.stderr) == (2, True)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize("text", ["", "1\n1 1 3\nQ B 1\nQ A 4\n"])
+def test_save_replaces_an_empty_file_or_other_games(check, text):
+    Path("saved").write_text(text)
+    assert check(ALWAYS.format("NO"), "--save", "saved", games=EXAMPLE).exit_code == 1
+    assert Path("saved").read_text() == EXAMPLE
+
+
+@pytest.mark.parametrize("stale", [EXAMPLE, "2\n" + 2 * EXAMPLE[2:]])
+def test_a_solution_that_reads_a_stale_file_is_told_so(check, stale):
+    Path("input.txt").write_text(stale)
+    result = check(f"import sys; sys.stdin = open('input.txt')\n{RIGHT}")
+    assert (result.exit_code, "does not read its input" in result.stdout) == (1, True)

@@ -8,6 +8,7 @@ import pytest
 from support import ROOT, plain_of, reference_rows
 
 from tablebase import InputError, Position
+from tablebase.engine.analysis import analyse
 
 
 def test_probe_ranks_the_longest_defence_first(six):
@@ -30,10 +31,27 @@ def test_probe_says_when_a_side_has_no_legal_move(six):
     assert "1... Qc4 (White has no legal move)" in six("probe", found["fen"]).stdout
 
 
-def test_probe_is_honest_about_what_it_did_not_settle(tb):
-    printed = tb("probe", "3Q/1n1N/1p1q/1P2 w", "--seconds", 0).stdout
-    assert "Nothing forced within 6 plies" in printed
-    assert "`tb build QNPvQNP`" in printed
+@pytest.mark.parametrize("style", ["text", "json", "pgn", "csv"])
+def test_probe_that_runs_out_of_time_prints_what_it_knows_and_fails(tb, style):
+    result = tb("probe", "3Q/1n1N/1p1q/1P2 w", "--seconds", 0, "--format", style)
+    assert (result.exit_code, "3Q/1n1N/1p1q/1P2 w" in result.stdout) == (1, True)
+    assert ("Nothing forced within 6 plies" in result.stdout) == (style in ("text", "json"))
+    assert "`tb build QNPvQNP`" in result.stderr
+
+
+def test_json_of_a_file_is_written_as_it_is_made(tb, monkeypatch):
+    fens = "q3/1P2/4/1Q2 w\nq3/4/4/1Q2 w\n"
+    whole = tb("probe", "-", "--format", "json", stdin=fens).stdout
+    assert whole == json.dumps(json.loads(whole), indent=2) + "\n"
+
+    def interrupt_the_second(position, *rest):
+        if position.material == "QvQ":
+            raise KeyboardInterrupt
+        return analyse(position, *rest)
+
+    monkeypatch.setattr("tablebase_cli.probe_command.analyse", interrupt_the_second)
+    first = tb("probe", "-", "--format", "json", stdin=fens).stdout
+    assert json.loads(first + "]") == json.loads(whole)[:1]
 
 
 def test_probe_prints_the_result_before_the_other_moves_are_ranked(tb, monkeypatch):

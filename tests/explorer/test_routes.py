@@ -112,7 +112,7 @@ def test_puzzle_is_found_without_tables(tmp_path, tables):
 
 
 def test_advice_for_no_puzzle_is_to_build_only_if_tables_are_missing(web, copy_of, monkeypatch):
-    monkeypatch.setattr(searches, "deal_puzzle", lambda *_: None)
+    monkeypatch.setattr(searches, "deal_puzzle", lambda *_, stop: None)
     few = create_app(Tablebase(copy_of("QRvQ")), 0).test_client()
     assert "run `tb build" in few.get("/api/puzzle?plies=87").json["error"]
     error = web.get("/api/puzzle?plies=87").json["error"]
@@ -235,7 +235,7 @@ def held_searches(monkeypatch):
 
     real_search = Oracle.result
     monkeypatch.setattr(Oracle, "result", search)
-    monkeypatch.setattr(searches, "deal_puzzle", lambda *_: hold())
+    monkeypatch.setattr(searches, "deal_puzzle", lambda *_, stop: hold())
     yield started, release
     release.set()
 
@@ -292,7 +292,7 @@ def test_server_listens_on_loopback_for_its_own_name_and_stops_quietly():
             connection.close()
     finally:
         process.send_signal(signal.SIGINT)
-    assert finish(process).returncode in (0, 130)
+    assert finish(process).returncode == -signal.SIGINT
     assert answers["localhost"]["dtq"] == 1
     assert "not trusted" in answers["other.invalid"]["error"]
 

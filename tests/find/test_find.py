@@ -181,7 +181,10 @@ def test_running_out_of_time_is_not_reported_as_no_more(tb, lone_table):
     assert len(list(quiet)) < 3772
 
 
-def test_positions_that_a_search_cannot_check_are_not_reported_as_no_more(tb, six, copy_of):
+def test_positions_that_a_search_cannot_check_are_not_reported_as_no_more(
+    tb, six, copy_of, monkeypatch
+):
+    monkeypatch.setattr("tablebase.find.puzzles._FURTHER_PLIES", 10)
     folder = copy_of("QPvQB")
     (folder / "QRvQB.h5").unlink()
     words = ("find", "QPvQB", "--dtq", 3, "--puzzle", "--count", 1000)

@@ -3,7 +3,6 @@
 import math
 import shutil
 from functools import cache
-from itertools import islice
 
 import plain
 import pytest
@@ -90,16 +89,21 @@ def test_strict_puzzles_are_exactly_the_faultless_wins(tables, faults):
     assert list(found(tables, "QPvQP", range(3, 99), turn=BLACK, strict=True, seed=1)) == expected
 
 
-def test_each_condition_alone_keeps_a_position_from_being_strict(tables, faults):
-    choice = tables, ["QRvQBP", "QBNvQR", "QNvQNN"], range(3, 8)
-    wins = list(islice(found(*choice, seed=1), 2000))
-    broken = [faults(position) for position in wins]
-    sole_faults = {fault for names in broken if len(names) == 1 for fault in names}
-    assert sole_faults == {"second win", "capture", "dual", "no draw", "idle piece"}
-    expected = without_images(p for p, names in zip(wins, broken, strict=True) if not names)
-    *first, later = islice(found(*choice, strict=True, seed=1), len(expected) + 1)
-    assert first == expected != []
-    assert later not in wins
+@pytest.mark.parametrize(
+    ("fault", "fen"),
+    [
+        ("", "1q2/1p1R/Q3/3b w"),
+        ("second win", "4/1Q1N/1Br1/3q w"),
+        ("no draw", "qB2/1r2/N3/1Q2 w"),
+        ("dual", "1p1b/2R1/3q/1Q2 w"),
+        ("capture", "1Q1r/4/2N1/1B1q w"),
+        ("idle piece", "4/4/NQ1n/2nq w"),
+    ],
+)
+def test_each_condition_alone_keeps_a_position_from_being_strict(tables, faults, fault, fen):
+    position, checker = Position.from_fen(fen), PuzzleChecker(engine_of(tables).oracle(), Limit())
+    assert faults(plain_of(position)) == set(filter(None, [fault]))
+    assert checker.is_strict(position, tables.probe(position)) == (not fault)
 
 
 def test_every_image_of_a_strict_puzzle_is_sound(tables):

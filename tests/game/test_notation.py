@@ -18,7 +18,8 @@ def test_every_move_and_the_position_after_it_read_back():
             san, after = position.san(move), position.play(move)
             bare = san.translate(str.maketrans("", "", "x=#"))
             for text in (san, bare, move.uci(), bare[:-1] + bare[-1].lower()):
-                assert position.play(text) == after
+                if text in (san, move.uci()) or text[0] != "b" or "B" not in position.material:
+                    assert position.play(text) == after
             assert Position.from_fen(after.fen()) == after
 
 
@@ -38,6 +39,31 @@ def test_every_move_and_the_position_after_it_read_back():
 def test_bad_move_is_illegal_ambiguous_or_unreadable(text, message):
     with pytest.raises(InputError, match=message):
         Position.from_fen("q3/1P2/R1R1/1Q2 w").play(text)
+
+
+@pytest.mark.parametrize(
+    ("fen", "text", "meaning"),
+    [
+        ("3q/4/BP2/2Q1 w", "bb3", "ambiguous .* b3 or Bb3"),
+        ("3q/4/BP2/2Q1 w", "b3", "b2b3"),
+        ("3q/4/BP2/2Q1 w", "b2-b3", "b2b3"),
+        ("3q/4/BP2/2Q1 w", "bc4", "a2c4"),
+        ("3q/4/BP2/2Q1 w", "ba2-c4", "a2c4"),
+        ("3q/4/BP2/2Q1 w", "qc2", "c1c2"),
+        ("q3/2n1/1P1B/2Q1 w", "bxc3", "b2c3"),
+        ("q3/2n1/1P1B/2Q1 w", "bc3", "ambiguous .* bxc3 or Bxc3"),
+        ("q3/2n1/3B/2Q1 w", "bxc3", "not a legal move"),
+        ("q2B/2n1/1P1B/2Q1 w", "b2c3", "b2c3"),
+        ("q2B/2n1/1P1B/2Q1 w", "b2xc3", "ambiguous .* bxc3 or B2xc3"),
+    ],
+)
+def test_small_b_is_a_pawns_file_in_standard_notation_and_else_may_be_a_bishop(fen, text, meaning):
+    position = Position.from_fen(fen)
+    if " " in meaning:
+        with pytest.raises(InputError, match=meaning):
+            position.play(text)
+    else:
+        assert position.play(text) == position.play(meaning)
 
 
 def test_pgn_is_in_the_export_format():

@@ -223,6 +223,17 @@ PGN = (
         f'My list\r\nNo.;"Note; short"; Fen \r\n#1;"two\r\nlines";{FENS[0]}\r\n2;\u2019t;{FENS[1]}',
         f"\tparent\tFEN\n0\tq3/4/4/1Q2 w\t{FENS[0]}\n1\t\t{FENS[1]}",
         "fen,side,winner\n4/Q3/2R1/1q2,w,black\nq3/1P2/4/1Q2,b,white",
+        "fen,turn\n4/Q3/2R1/1q2,True\nq3/1P2/4/1Q2,False",
+        "Side to move,fen\n1,4/Q3/2R1/1q2\n0,q3/1P2/4/1Q2",
+        "fen,winner,turn\n4/Q3/2R1/1q2,black,White to move\nq3/1P2/4/1Q2,white,b",
+        f",fen\n0,4/Q3/2R1/1q2\n1,{FENS[1]}",
+        f"id,fen\n#A1,{FENS[0]}\n#N/A,{FENS[1]}",
+        f'id\tfen\n"Best" move\t{FENS[0]}\n"4"" board"\t"{FENS[1]}"',
+        f"id,fen\n1,{FENS[0]}\nfen,id\n{FENS[1]},2",
+        f"Two:\n```csv\nid,fen\n1,{FENS[0]}\n2,{FENS[1]}\n```\nThat is all.",
+        f"Two:\n```\n#1 {FENS[0]}\n#2 {FENS[1]}\n```\nThat is all.",
+        f'[FEN "{FENS[0]}"]\n\n1. Rd2# 1-0[FEN "{FENS[1]}"]\n\n*',
+        f'[FEN "{FENS[0]}"]\n\n{{\nq3/4/4/1Q2 w\noh :-{{ }} *\n[FEN "{FENS[1]}"]',
     ],
 )
 def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
@@ -238,14 +249,28 @@ def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
         (PGN.replace("q3/1P2", "q3/1P3"), "line 11: FEN 'q3/1P3/4/1Q2 b - - 0 1': rank 3 has 5"),
         (f"{FENS[0]}\n{FENS[1]} moves a4b1", "line 2: FEN 'q3/1P2/4/1Q2 b moves a4b1', move 1"),
         ("# nothing", "holds no FEN"),
-        ("4/4/2q1/QR2 b,-4", "line 1: '4/4/2q1/QR2 b,-4' is not a FEN. Columns need a header"),
-        (f"board;dtq\n{FENS[0]};3", "line 1: 'board;dtq' is not a FEN. Columns need a header"),
+        ("4/4/2q1/QR2 b,-4", "or nothing. Columns need a header"),
+        (f"board;dtq\n{FENS[0]};3", "line 1: FEN 'board;dtq': it has 1 rank"),
         (f"{FENS[1]} moves a4a3, b1d4", "move 2: 'b1d4' is not a legal move"),
         (f'a,fen\n"b\nc",{FENS[0]}\nd,q3/4/1Q2 w', "line 4: FEN 'q3/4/1Q2 w': it has 3 ranks"),
         (f"id,fen\n1,{FENS[0]}\n2\n", "line 3: the column `fen` is empty"),
-        (f'fen,note\n{FENS[0]},"open\n{FENS[1]},\n', "line 2: cannot read it as CSV"),
+        (f'fen,note\n{FENS[0]},"open\n{FENS[1]},\n', "line 2: a quote opens a cell here"),
         (f"fen,FEN\n{FENS[0]},{FENS[1]}", "line 1: several columns are named `fen`"),
-        ("turn,fen\nb,4/Q3/2R1/1q2", "line 2: the side to move goes in the column `fen`"),
+        ("fen,winner\n4/Q3/2R1/1q2,black", "line 2: the FEN has no side to move, and 'black' may"),
+        ("fen,is_white\n4/Q3/2R1/1q2,0", "line 2: the FEN has no side to move, and '0' may"),
+        ("fen,turn\n4/Q3/2R1/1q2 w,b", "line 2: the row names both White and Black"),
+        ("fen,turn\n4/Q3/2R1/1q2,", "line 2: neither the FEN nor its column"),
+        ("fen,turn\n4/Q3/2R1/1q2,12", "line 2: the side to move is w or b, not '12'"),
+        ("id,fen\n1,4/Q3/2R1/1q2,b", "line 2: 'b' stands beyond the last column"),
+        (f"fen,id\n{FENS[0]},1\n#N/A,2", "line 3: FEN '#N/A'"),
+        (f'id\tfen\n"Tis\t{FENS[0]}\n2\t{FENS[0]}\nboard 4"\t{FENS[1]}', "line 2: a quote opens"),
+        (f"id,fen\n{'x' * 2**18},{FENS[0]}", "line 2: field larger than field limit"),
+        ("2Q1/1n2/RP2/3q w - - 0 1 c4b3", "write the word `moves` before 'c4b3'"),
+        ("2Q1/1n2/RP2/3q w - - bm Qc3; 1. Qc3", "write the word `moves` before '1. Qc3'"),
+        ("2Q1/1n2/RP2/3q w - - 0 1 then c4b3", "'then c4b3' should be"),
+        (f'[FEN "{FENS[0]}"]\n\n1. Rd2 * 1. Rd2', "line 3: this PGN game has no [FEN"),
+        (f'[FEN "{FENS[0]}"]\n\n1. Rd2 {{open\n', "line 3: this comment is not closed"),
+        (PGN.encode("utf-16") + f"{PGN}\n".encode(), "is no move, tag or comment of PGN"),
         (CLEAN, "standard input is a game file: add --game N"),
     ],
 )
@@ -279,6 +304,17 @@ def test_pasted_text_is_told_to_be_fen_or_games():
     example = Position.from_fen("q3/1P2/4/1Q2 w")
     assert read_positions("# a comment\nFen: q3/1P2/4/1Q2 w", "text") == [(example, None)]
     assert read_positions(f"14/03/2026: q3/1P2/4/1Q2\n{CLEAN}", "text")[0] == (example, 1)
+
+
+def test_pasted_table_or_short_fen_is_read_as_a_file_would_be():
+    [(position, _)] = read_positions("fen,turn\n4/Q3/2R1/1q2,False", "text")
+    assert position.fen() == "4/Q3/2R1/1q2 b"
+    for text, cause in [
+        ("q3/1P2 w", "it has 2 ranks"),
+        ("fen,winner\n4/Q3/2R1/1q2,black", "may be one"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            read_positions(text, "text")
 
 
 @pytest.mark.parametrize("name", ["QRvQN", "qrvqn", "RQ-NQ", "QR vs QN", "QR\xa0VS. QN\r\n"])

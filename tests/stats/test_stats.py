@@ -116,7 +116,7 @@ def test_plot_tells_estimates_from_exact_counts(copy_of):
     figure = plotted(Tablebase(copy_of("QRvQ")), "QRvQ QRvQN")
     assert [line.get_linestyle() for line in figure.axes[0].lines] == ["-", "--"]
     labels = [text.get_text() for text in figure.legends[0].get_texts()]
-    assert ["longest win found" in label for label in labels] == [False, True]
+    assert labels == ["QRvQ (longest win: 9)", "QRvQN"]  # A sample's longest would mislead.
 
 
 def test_many_materials_get_a_heat_map_of_white_against_black(tables):
@@ -151,3 +151,25 @@ def test_plot_takes_its_format_from_the_name(six, tmp_path, name, sign):
 def test_plot_that_cannot_be_saved_says_why(six, tmp_path):
     assert ".png, .svg or .pdf" in six("stats", "--plot", tmp_path / "a.txt").stderr
     assert "No such file" in six("stats", "QvQ", "--plot", tmp_path / "no" / "a.png").stderr
+
+
+def test_row_is_called_by_its_pieces_only_if_it_has_all_such_materials(tb, copy_of):
+    folder = copy_of("QRPvQ QPvQN")
+    printed = tb("stats", "--tables", folder).stdout
+    assert "\n3 pieces " in printed
+    assert "\n4 pieces " not in printed
+    assert "\n15 of 36 materials with 4 pieces " in printed
+    counts = json.loads(tb("stats", "--tables", folder, "--format", "json").stdout)
+    assert [row["complete"] for row in [*counts["by_pieces"], counts["total"]]] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    groups = estimate_distributions(Tablebase(folder), "QRPvQ", pieces=3, sample=1)
+    assert {name: group.complete for name, group in groups.items()} == {
+        2: True,
+        3: True,
+        4: False,
+        "all": False,
+    }

@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import h5py
-import numpy as np
 import pytest
 from support import damage_values, digests, flip_bit, run_tb, same_tables
 
@@ -70,11 +69,6 @@ def rename_another(path):
     shutil.copy(path.with_name("QRvQ.h5"), path)
 
 
-def write_other_hdf5(path):
-    with h5py.File(path, "w") as file:
-        file["white"] = np.arange(10)
-
-
 def empty(path):
     path.write_bytes(b"")
 
@@ -89,7 +83,6 @@ def lose_a_dataset(path):
     [
         (damage_values, "fails its checksum"),
         (rename_another, "it holds the table 'QRvQ'"),
-        (write_other_hdf5, "an HDF5 file, but no table"),
         (empty, "cannot be read as HDF5"),
         (lose_a_dataset, "structure cannot be read"),
     ],

@@ -55,7 +55,10 @@ def test_user_without_a_home_needs_none(tb, tmp_path, monkeypatch):
     monkeypatch.setattr("pwd.getpwuid", unknown_user)
     monkeypatch.chdir(tmp_path)
     assert tb("query", stdin="1\n1 1 1\nQ A 1\nQ B 2\n").stdout == "YES\n"
-    assert "Run `tb build QRvQ --tables given`" in tb("stats", "QRvQ", "--tables", "given").stderr
+    assert (
+        f"`tb build QRvQ --tables {tmp_path}/given`"
+        in tb("stats", "QRvQ", "--tables", "given").stderr
+    )
     assert "no home directory" in tb("build", "QvQ", "--tables", "~/tables").stderr
     assert tb("build", "QvQ").exit_code == 0
     assert list(tmp_path.glob("**/*.h5")) == [tmp_path / "queen-tablebase" / "QvQ.h5"]

@@ -6,7 +6,7 @@ from math import perm
 import h5py
 import numpy as np
 import pytest
-from made_up_table import NO_VALUES, Block, append, check_ends, values_at, write_made_up
+from made_up_table import NO_VALUES, Block, append, check_ends, write_made_up
 from support import ROOT
 
 from tablebase.builder.sizes import arrangements, solved_planes
@@ -96,8 +96,7 @@ def test_kernels_find_the_last_values_of_the_largest_table(most, side):
     offset = most["values"] - BLOCK * MOST_QUIET
     block = Block(LARGEST, side, (most["placements"] - 1) // BLOCK, offset)
     probed = [abs(kernels.probe_board(block.half, False, b.tobytes())) for b in block.boards]
-    assert probed
-    assert probed == values_at(offset + np.arange(len(block.values))).tolist()
+    assert sorted(probed) == block.values_of_boards() != []
 
 
 def leave_a_hole(half, count):

@@ -1,11 +1,13 @@
+import os
 import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
-from support import PATIENCE, finish, start_tb
+from support import PATIENCE, TB, finish, start_tb
 
 pytestmark = pytest.mark.posix_only
 
@@ -39,3 +41,35 @@ def test_first_process_of_a_container_ends_at_sigterm_with_status_143():
     finally:
         result = finish(process)
     assert result.returncode == 143
+
+
+def test_ctrl_c_stops_a_shell_script_too():
+    command = ["bash", "-c", '"$@"; echo went on', "bash", *TB, "serve", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    script = subprocess.Popen(command, start_new_session=True, **pipes)
+    assert script.stdout.readline().startswith("Serving")
+    os.killpg(script.pid, signal.SIGINT)
+    assert finish(script).stdout == ""
+
+
+@pytest.mark.parametrize("shell", ["true", "exec 2>&1"])
+def test_sigterm_ends_a_command_whose_output_nobody_reads(tmp_path, shell):
+    import fcntl
+    import termios
+
+    def unread_bytes():
+        return int.from_bytes(
+            fcntl.ioctl(process.stdout, termios.FIONREAD, bytes(4)), sys.byteorder
+        )
+
+    (fens := tmp_path / "fens").write_text(5000 * "q3/4/4/Q3 w\n")
+    with start_tb("probe", fens, "--seconds", 0, shell=shell, PYTHONUNBUFFERED="") as process:
+        try:
+            sizes = [0]  # The pipe is full once it stops filling.
+            while not sizes[-1] or sizes[-1] != sizes[-2]:
+                time.sleep(0.1)
+                sizes.append(unread_bytes())
+            process.terminate()
+            assert process.wait(PATIENCE) == -signal.SIGTERM
+        finally:
+            process.kill()

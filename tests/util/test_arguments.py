@@ -1,5 +1,7 @@
 """Every public argument takes what stands for its type, and refuses the rest in plain words."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -54,6 +56,8 @@ TAKING_SOMETHING_ELSE = {
     "Tablebase": lambda _, value: Tablebase(value),
     "probe": Tablebase.probe,
     "probe_boards": Tablebase.probe_boards,
+    "probe_moves": Tablebase.probe_moves,
+    "legal_move_mask": lambda _, value: tablebase.legal_move_mask(value),
     "ranked_moves": Tablebase.ranked_moves,
     "main_line": Tablebase.main_line,
     "analyse": Tablebase.analyse,
@@ -63,7 +67,7 @@ TAKING_SOMETHING_ELSE = {
     "find material": first_found,
     "read_games": lambda _, value: tablebase.read_games(value),
     "write_games path": lambda _, value: tablebase.write_games(value, []),
-    "write_games": lambda tables, value: tablebase.write_games(tables.folder, value),
+    "write_games": lambda _, value: tablebase.write_games(os.devnull, value),
     "answer_games": lambda tables, value: tablebase.answer_games(value, folder=tables.folder),
     "build materials": lambda tables, value: tablebase.build(value, folder=tables.folder),
     "build folder": lambda _, value: tablebase.build("QvQ", folder=value),
@@ -108,3 +112,24 @@ def test_fen_in_place_of_a_position_says_what_to_pass(tables):
 def test_marble_board_of_a_wrong_type_says_what_to_pass(board):
     with pytest.raises(BoardError, match="list of 8 rows"):
         red_moves(board)
+
+
+@pytest.mark.parametrize("options", [{"folder": ""}, {"materials": ""}, {"scheduler": ""}])
+def test_empty_argument_does_not_stand_for_the_default(tmp_path, options):
+    with pytest.raises(InputError):
+        tablebase.build(**{"materials": "QvQ", "folder": tmp_path} | options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["verify", "--tables", ""], ["list", "--tables="], ["build", ""], ["serve", "--host", ""]],
+)
+def test_empty_word_of_a_command_is_refused(tb, words):
+    result = tb(*words)
+    assert (result.exit_code, "is empty" in result.stderr) == (2, True)
+
+
+def test_empty_variable_is_unset(tb, monkeypatch):
+    monkeypatch.setenv("TB_TABLES", "")
+    assert "queen-tablebase\nNo tables yet" in tb("list").stdout

@@ -76,9 +76,11 @@ def _stores_a_match(
     starts = page.starts + block % PAGE
     offset: uint64_t = starts[0]
     plane = declare(StoredPlane)
+    if not offset < starts[1] <= reader.size:
+        return True  # Reading its planes shows whether it is damaged.
     found: uint8_t = 0
-    while offset < min(starts[1], reader.size):
-        size: uint64_t = min(min(starts[1], reader.size) - offset, CHUNK - offset % CHUNK)
+    while offset < starts[1]:
+        size: uint64_t = min(starts[1] - offset, CHUNK - offset % CHUNK)
         point_at(reader, offset, address(plane))
         for place in range(size):
             found |= wanted[plane.values[place]]
