@@ -128,3 +128,17 @@ def test_published_records_have_their_pieces():
     rows = published("records.csv")
     sizes = [len(Position.from_fen(row["fen"]).material) - 1 for row in rows]
     assert sizes == list(map(pieces_in, rows)) == list(range(2, 15))
+
+
+def test_learning_scores_perfect_play_fully_and_a_network_above_chance(tables, monkeypatch):
+    monkeypatch.setenv("TB_TABLES", str(tables.folder))
+    learn = functions_of("learn.py", monkeypatch)
+    boards, _ = tablebase.sample_boards(tables, 3000, pieces=5, seed=1, dtq=range(-9, 255))
+
+    def perfect(boards):
+        return learn["best_moves"](tables, boards, True).argmax(axis=1)
+
+    assert learn["score_games"](tables, perfect, boards) == (1, 1)
+    scores = learn["main"](count=20_000, epochs=4)
+    assert scores["network"]["win in 1"][0] > 0.4 > scores["random"]["win in 1"][0]
+    assert scores["network"]["win in 7-11"][0] > scores["random"]["win in 7-11"][0] + 0.1

@@ -195,7 +195,7 @@ def test_every_defence_that_is_shown_holds():
 
 
 def test_blacks_only_defences_are_marked_and_come_first():
-    told = reason(game_of("4/Q2R/2p1/1q2 w", 3), AnswerKey(engine_of(Tablebase())))
+    told = reason(game_of("4/Q2R/2p1/1q2 w", 5), AnswerKey(engine_of(Tablebase())))
     defences = " ".join(told.partition(":\n")[2].split()).split(", ")
     marked = [defence.endswith("(only)") for defence in defences]
     assert (len(defences), marked) == (13, sorted(marked, reverse=True))
@@ -203,7 +203,7 @@ def test_blacks_only_defences_are_marked_and_come_first():
     for defence, is_marked in zip(defences, marked, strict=True):
         after = plain_of(Position.from_fen("4/Q2R/2p1/1q2 w").play(defence.split()[1]))
         holding = [
-            c for c in plain.moves(after).values() if plain.is_over(c) or plain.minimax(c, 1) != 1
+            c for c in plain.moves(after).values() if plain.is_over(c) or plain.minimax(c, 3) <= 0
         ]
         assert is_marked == (len(holding) == 1)
 

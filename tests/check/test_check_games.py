@@ -61,7 +61,8 @@ def test_much_debugging_on_standard_error_is_no_failure(check):
 def test_random_answers_are_told_with_a_game_and_both_answers(check):
     # The second run asks whether it reads its input, so the third is the first to differ.
     flip = "print({'YES': 'NO', 'NO': 'YES'}[answer] if random.random() < 0.02 else answer)"
-    program = f"{COUNT_RUNS}import random; random.seed(run - (run > 1))\n{source([('print(answer)', flip)])}"
+    seeded = f"{COUNT_RUNS}import random; random.seed(run - (run > 1))\n"
+    program = seeded + source([("print(answer)", flip)])
     result = check(program, games="500\n" + EXAMPLE[2:] * 500)
     assert result.stdout.startswith(
         "Inconsistent answers: it answers the same file differently from run to run. "

@@ -149,10 +149,10 @@ def test_bad_board_or_move_is_named_by_its_row(boards, moves, message):
 
 def test_cache_grows_only_for_a_search_and_only_by_default(six_pieces, monkeypatch):
     monkeypatch.setattr(cache, "_LOOKUP_CACHE_BYTES", 10**5)
-    board = Position.from_fen("2Q1/1n2/RP2/1r1q w").array()
+    position = Position.from_fen("2Qb/1n2/RP2/1r1q w")
     for cache_bytes, grows in ((None, True), (10**5, False)):
         tables = Tablebase(six_pieces, cache_bytes=cache_bytes)
-        assert tables.analyse(Position.from_array(board), seconds=60).source == "search"
+        assert tables.analyse(position, seconds=60).dtq == -14
         assert (tables._tables.bytes_held > 10**5) == grows
         tables.probe_boards([LONGEST_WIN])
         assert tables._tables.bytes_held <= 10**5
