@@ -22,7 +22,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser, site):
-    """Open a page. A script's error, or a request to another host, fails the test."""
+    """Open a page, or a blank one if the path is None.
+
+    A script's error, or a request to another host, fails the test.
+    """
     faults, contexts = [], []
 
     def open_page(path="", base=site, before="", **device):
@@ -31,7 +34,8 @@ def visit(browser, site):
         page.add_init_script(NETWORK.read_text() + before)
         page.on("pageerror", faults.append)
         page.on("request", lambda request: request.url.startswith(base) or faults.append(request))
-        page.goto(base + path)
+        if path is not None:
+            page.goto(base + path)
         return page
 
     yield open_page

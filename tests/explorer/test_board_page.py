@@ -159,7 +159,8 @@ def test_pages_work_behind_a_proxy_and_a_wrong_address_has_a_way_back(visit, sit
         asked.append(route.request.url)
         route.continue_(url=route.request.url.replace("/tb/", "/"))
 
-    page, asked = visit("rules"), []
+    # Start blank. An earlier page could still ask for its icon, which comes after the load event.
+    page, asked = visit(None), []
     page.route("**/*", proxy)
     page.goto(f"{site}tb/no/such/page")
     page.get_by_role("link", name="the board").click()
