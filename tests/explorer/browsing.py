@@ -21,6 +21,7 @@ BROWSER_FLAGS = [
     "--no-first-run",
 ]
 NETWORK = Path(__file__).with_name("network.js")
+LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 SIDEWAYS = {"viewport": {"width": 720, "height": 390}, "has_touch": True}
 SAMPLE_GAMES = (ROOT / "data" / "games.txt").read_text(encoding="utf-8")

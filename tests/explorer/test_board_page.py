@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from browsing import (
     CLIPBOARD,
+    LAPTOP,
     LONGEST_WIN,
     PHONE,
     SAMPLE_GAMES,
@@ -443,6 +444,58 @@ def test_entering_the_box_selects_the_fen_and_what_was_typed_is_never_replaced(v
     page.click("#text", position={"x": 300, "y": 20})  # beyond the end of the line
     page.keyboard.type("!")
     expect(page.locator("#text")).to_have_value("1 2 1 3 QA3 RC2 QB1!")
+
+
+def paste_from_clipboard(page, text):
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.click("#text")
+    page.keyboard.press("ControlOrMeta+v")
+
+
+def test_pasted_file_replaces_the_last_and_cleared_text_stays_away(visit):
+    page = visit(**CLIPBOARD)
+    box = page.locator("#text")
+    for text, verdict in [
+        ("1\n2 1 3 QA3 RC2 QB1", "YES for m = 3"),
+        (SAMPLE_GAMES, "YES for m = 1"),
+        (WIN_IN_THIRTEEN, "on ply 13"),
+    ]:
+        paste_from_clipboard(page, text)
+        expect(box).to_have_value(text)
+        page.keyboard.press("Control+Enter")
+        shows(page, verdict)
+    page.click("#clear-text")
+    expect(box).to_be_focused()
+    page.click("#flip")
+    expect(box).to_have_value("")
+
+
+def test_caret_goes_to_the_line_of_a_mistake_and_an_edit_removes_the_error(visit):
+    page = visit(**CLIPBOARD)
+    game = "1 1 1\nQ A 1\nQ A 2\n"
+    before = f"1000\n{900 * game}1 1 1\n"
+    paste_from_clipboard(page, f"{before}K A 1\nQ A 2\n{99 * game}")
+    page.click("#load")
+    says(page, "#paste-error", "line 2703")
+    box = page.locator("#text")
+    expect(box).to_have_js_property("selectionStart", len(before))
+    top, height, whole = box.evaluate("box => [box.scrollTop, box.clientHeight, box.scrollHeight]")
+    assert top < whole * 2702.5 / 3002 < top + height
+    page.keyboard.press("Delete")
+    expect(page.locator("#paste-error")).to_be_hidden()
+
+
+def test_loaded_games_are_in_view_and_an_edited_game_is_the_one_opened(visit):
+    page = visit(**LAPTOP)
+    paste(page, SAMPLE_GAMES)
+    says(page, "#games-count", "6 games")
+    verdict, games = (page.locator(part).bounding_box() for part in ("#status", "#game-list"))
+    assert games["y"] >= verdict["y"] + verdict["height"]
+    expect(game_row(page, 6)).to_be_in_viewport(ratio=0.99)
+    game_row(page, 4).click()
+    paste(page, SAMPLE_GAMES.replace("3 3 86", "3 3 89"))
+    shows(page, "YES for m = 89")
+    says(page, "#game", "Game 4 of 6")
 
 
 def test_left_arrow_steps_back_after_a_drag(visit):

@@ -4,7 +4,7 @@ import { Board } from "./board.js";
 import { drawControls, drawPromotion, keepingFocus } from "./controls.js";
 import { lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
 import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
-import { drawGames, gatherGames, watchGames } from "./games.js";
+import { drawGames, gameToOpen, gatherGames, watchGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
 import { loadState, saveState } from "./history.js";
 import { holdHeights } from "./layout.js";
@@ -207,10 +207,11 @@ function loadText() {
     if (first.m === null) {
       changeState({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
     } else {
-      const pasted = storePasted(body);
-      changeState({ ...startingGame(games, (pasted === state.pasted && state.game?.number) || 1), pasted });
+      const number = gameToOpen(games, state.game?.number ?? 1, facts.listing.games);
+      changeState({ ...startingGame(games, number), pasted: storePasted(body) });
     }
-    // On a small screen the text box is below the results, so scroll up to them, or to a warning.
+    // The text box may be far below the results, so scroll up to them, or to a warning.
+    scrollTo(0, 0);
     $("#panel").scrollTop += $("#damage:not([hidden]), #results").getBoundingClientRect().top - $("#panel").getBoundingClientRect().top;
   };
   send("read", {}, { body, waitingFor: "Reading…", then });
@@ -284,7 +285,7 @@ addEventListener("popstate", () => {
   const arrived = { ...loadState(fromParameters), ...settingsOf(state), isPaused: false };
   changeState({ ...arrived, isPaused: arrived.mode === "play" && isOpponentsTurn(arrived) }, { replace: true });
 });
-watchText(loadText);
+watchText({ load: loadText, onEdit: () => facts.textError && setPending({}) });
 watchGames((number) => changeState(startingGame(facts.listing.games, number)));
 
 amendState({});

@@ -39,6 +39,12 @@ export function gatherGames({ pasted, game, played }, analysis, folder, replies)
   return { games, answers, damaged, answer: listed === undefined ? analysed : listed, reply };
 }
 
+// After a file is edited and loaded again, the user wants the first game that changed, or else the same one.
+export function gameToOpen(games, current, listed = []) {
+  const changed = games.findIndex(({ fen, m }, index) => fen !== listed[index]?.fen || m !== listed[index].m);
+  return changed + 1 || Math.min(current, games.length);
+}
+
 // The list is made of buttons, because a <select> scrolls back to its choice when an option changes.
 const list = $("#games");
 

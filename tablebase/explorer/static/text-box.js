@@ -1,9 +1,11 @@
 // The text box, which takes a FEN, an address of this page or a game file.
 
-import { $, setWarning } from "./page.js";
+import { $, setText } from "./page.js";
 import { pastedFile, saveInTab } from "./pasted.js";
 
 const MOST_ROWS = 5;
+// A FEN, an address, or a count of games and the start of the first. None can be a part of another text.
+const WHOLE_TEXT = /\/.*\/|^[^\w\n]*(\d+\W+){4}[a-z]/im;
 const box = $("#text");
 let holdsPosition; // whether the page's own text, the box's default value, is a FEN
 
@@ -25,7 +27,18 @@ export function drawText({ pasted, fen }, error) {
     fitRows();
     if (hasFocus() && canSelect()) box.select();
   }
-  setWarning("#paste-error", error);
+  if (!setText("#paste-error", error) || !error) return;
+  const line = error.match(/\bline (\d+)/)?.[1];
+  if (line) goToLine(line);
+  $("#paste-error").scrollIntoView({ block: "nearest" });
+}
+
+// A box scrolls to its caret only as it gains the focus.
+function goToLine(number) {
+  const start = box.value.split("\n", number - 1).reduce((length, line) => length + line.length + 1, 0);
+  box.blur();
+  box.setSelectionRange(start, start);
+  box.focus();
 }
 
 // Call this once a text has been read, so that it no longer counts as a draft.
@@ -33,7 +46,7 @@ export function acceptText(text) {
   box.defaultValue = text;
 }
 
-export function watchText(load) {
+export function watchText({ load, onEdit }) {
   box.value = JSON.parse(sessionStorage.draft ?? '""');
   addEventListener("pagehide", () => saveInTab("draft", draft()));
   box.onfocus = () => canSelect() && box.select();
@@ -42,8 +55,19 @@ export function watchText(load) {
     event.preventDefault(); // otherwise WebKit would replace the selection with a caret
     box.focus();
   };
-  box.onblur = () => hasFocus() || (box.value ||= box.defaultValue);
-  box.oninput = fitRows;
+  box.onpaste = ({ clipboardData }) => {
+    if (WHOLE_TEXT.test(clipboardData.getData("text").replace(/#.*/g, "").slice(0, 4000))) box.select();
+  };
+  box.oninput = () => {
+    fitRows();
+    onEdit();
+  };
+  // Unlike a new value, execCommand can be undone with Ctrl+Z.
+  $("#clear-text").onclick = () => {
+    box.focus();
+    box.select();
+    document.execCommand("delete");
+  };
   box.onkeydown = (event) => {
     // A game takes several lines, so Enter alone loads only what looks like a whole FEN.
     const isOneFen = !event.shiftKey && !box.value.includes("\n") && box.value.split("/").length > 3;
