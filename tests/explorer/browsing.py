@@ -22,7 +22,7 @@ BROWSER_FLAGS = [
 ]
 NETWORK = Path(__file__).with_name("network.js")
 LAPTOP = {"viewport": {"width": 1366, "height": 650}}
-PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True}
 SIDEWAYS = {"viewport": {"width": 720, "height": 390}, "has_touch": True}
 SAMPLE_GAMES = (ROOT / "data" / "games.txt").read_text(encoding="utf-8")
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
@@ -50,6 +50,12 @@ def serving(folder, *options, seconds=0.2):
 
 def square(page, name):
     return page.locator(f"#board [data-item={name}]")
+
+
+def middle(part):
+    part.scroll_into_view_if_needed()
+    box = part.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def says(page, selector, text):

@@ -17,6 +17,7 @@ from browsing import (
     WIN_IN_THREE,
     address_of,
     game_row,
+    middle,
     move,
     moves_played,
     paste,
@@ -541,7 +542,8 @@ def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
     page = visit(f"?fen={WIN_IN_THREE}", **device)
-    in_view("h1", "header p", "#go-to-text")
+    in_view("h1", "header p", "#go-to-text", "#opponent")
+    assert page.locator("header").bounding_box()["height"] < 60
     square(page, "c2").tap()
     square(page, "d2").tap()
     shows(page, "on ply 2")
@@ -560,27 +562,39 @@ def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
     assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
 
 
-def test_swipe_from_the_palette_or_the_games_scrolls_the_page_and_changes_nothing(visit):
-    def swipe_up(part):
-        box, before = page.locator(part).bounding_box(), panel.evaluate("node => node.scrollTop")
-        x, y = box["x"] + 20, box["y"] + 20
-        for kind, rise in [("Start", 0), ("Move", 30), ("Move", 100), ("Move", 200)]:
-            point = {"x": x, "y": y - rise}
-            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [point]})
-        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        expect(panel).not_to_have_js_property("scrollTop", before)
+def swipe(page, start, end):
+    touch = page.context.new_cdp_session(page)
+    for step in range(5):
+        x, y = (a + (b - a) * step / 4 for a, b in zip(start, end, strict=True))
+        kind = "touchMove" if step else "touchStart"
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    page = visit(f"?fen={WIN_IN_THREE}&mode=set-up", **PHONE)
-    panel, touch = page.locator("#panel"), page.context.new_cdp_session(page)
-    says(page, "#line", "Rd2")
-    address = page.url
-    swipe_up("#palette")
-    assert page.url == address
-    paste(page, "9\n" + 9 * "2 1 3 QA3 RC2 QB1\n")
+
+def test_finger_drags_a_piece_from_the_palette_up_to_the_board(visit):
+    page = visit("?fen=q3/4/4/1Q2_w&mode=set-up", **PHONE)
+    for part in ("#palette", "#back"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    for piece, name in [("R", "a1"), ("n", "c3")]:
+        tool = page.locator(f"#palette [data-item={piece}]")
+        swipe(page, middle(tool), middle(square(page, name)))
+        expect(square(page, name)).to_have_attribute("data-piece", piece)
+    expect(page.locator("#panel")).to_have_js_property("scrollTop", 0)
+
+
+@pytest.mark.parametrize("part", ["#line", "#games"])
+def test_swipe_up_from_a_long_list_scrolls_the_page_and_changes_nothing(visit, part):
+    page = visit(**PHONE)
+    paste(page, "9\n" + 9 * "3 3 87 QD4 ND3 PB1 QD2 NB3 PB2\n")
     says(page, "#games-count", "9 YES")
-    says(page, "#line", "Rd2")
-    swipe_up("#games")
+    says(page, "#line", "44.")
+    x, y = middle(page.locator(part))
+    panel, address = page.locator("#panel"), page.url
+    before = panel.evaluate("node => node.scrollTop")
+    swipe(page, (x, y), (x, y - 100))
+    expect(panel).not_to_have_js_property("scrollTop", before)
     says(page, "#game", "Game 1 of 9")
+    assert page.url == address
 
 
 def test_theme_follows_the_system_until_it_is_switched(visit):

@@ -6,6 +6,7 @@ from browsing import (
     SAMPLE_GAMES,
     WIN_IN_THIRTEEN,
     game_row,
+    middle,
     move,
     moves_played,
     paste,
@@ -21,12 +22,6 @@ STOPPED_CLOCK = "Object.defineProperty(Event.prototype, 'timeStamp', { get: () =
 # With this one, no two clicks are.
 FAST_CLOCK = "let now = 0; " + STOPPED_CLOCK.replace("=> 0", "=> (now += 1000)")
 on_both_devices = pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "finger"])
-
-
-def middle(part):
-    part.scroll_into_view_if_needed()
-    box = part.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def press(page, device, place):
@@ -93,7 +88,8 @@ def test_main_line_shows_whole_rows_and_the_promotion_dialog_covers_no_square(vi
     boxes = page.eval_on_selector_all(
         "#line button", "links => links.map((link) => link.getBoundingClientRect().toJSON())"
     )
-    assert boxes[-1]["bottom"] > edge
+    # The line is longer than its box. It goes on to the right on a phone, and else below.
+    assert boxes[-1]["right"] > line["x"] + line["width"] if device else boxes[-1]["bottom"] > edge
     assert [box for box in boxes if box["top"] + 1 < edge < box["bottom"] - 1] == []
     move(page, "b2b1")
     expect(page.locator("#promotion")).to_be_visible()

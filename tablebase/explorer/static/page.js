@@ -22,7 +22,7 @@ export function setChildren(selector, sources, makeChildren) {
   if (drawnFrom.get(node)?.every((source, place) => source === sources[place])) return false;
   drawnFrom.set(node, sources);
   node.replaceChildren(...makeChildren());
-  node.scrollTop = 0;
+  node.scrollTo(0, 0);
   return true;
 }
 
