@@ -82,6 +82,10 @@ def test_set_up_says_in_place_why_it_is_illegal(visit):
     page.click("#mode-set-up")
     page.click("#clear")
     says(page, "#source", "has no queen")
+    square(page, "a4").press("q")
+    expect(page.locator("#source")).to_have_text("White has no queen")
+    expect(page.locator("#mode-play")).to_be_disabled()
+    page.click("#back")
     page.locator("#palette [data-item=Q]").drag_to(square(page, "b1"))
     expect(page.locator("#text")).to_have_value("4/4/4/1Q2 w")
     expect(page.locator("#source")).to_have_text("Black has no queen")
@@ -105,12 +109,15 @@ def test_pasted_game_is_answered_and_pasted_markup_stays_text(visit):
     expect(page.locator("#paste-error")).to_contain_text("<img>")
 
 
-def test_histogram_marks_the_position_and_loads_others(visit):
-    page = visit(f"?fen={WIN_IN_THREE}")
+@pytest.mark.parametrize("mode", ["play", "set-up"])
+def test_histogram_marks_the_position_and_loads_another_that_back_undoes(visit, mode):
+    page = visit(f"?fen={WIN_IN_THREE}&mode={mode}")
     expect(page.locator("#bars [aria-current=true]")).to_have_attribute("data-dtq", "3")
     page.click("#bars [data-dtq='9']")
     shows(page, "White captures the queen on ply 9")
     expect(page.locator("#bars [aria-current=true]")).to_have_attribute("data-dtq", "9")
+    page.click("#back")
+    expect(page.locator("#text")).to_have_value(WIN_IN_THREE.replace("_", " "))
 
 
 def test_keyboard_alone_plays_a_move(visit):

@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { drawControls, drawPromotion, keepingFocus } from "./controls.js";
-import { lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
+import { colourName, lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
 import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
 import { drawGames, gameToOpen, gatherGames, watchGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
@@ -83,7 +83,9 @@ function gather() {
   const { fen, mode } = state;
   const { request, attempt } = pending;
   const folder = getFolder(replies);
-  const probe = endsInCapture(state) ? {} : replies.get("probe", { fen, advice: 1, keep_going: 1 }, PROBE_OPTIONS);
+  let probe = endsInCapture(state) ? {} : replies.get("probe", { fen, advice: 1, keep_going: 1 }, PROBE_OPTIONS);
+  // The server takes a missing queen for a captured one, but in set-up it has yet to be placed.
+  if (mode === "set-up" && probe.value && lacksQueen(fen)) probe = { refused: true, error: `${colourName(turnIn(fen))} has no queen` };
   const analysis = probe.value;
   const isOver = Boolean(endsInCapture(state) || (analysis && lacksQueen(fen)));
   const hasHistogram = analysis?.source === "table" && !isOver && mode !== "puzzle";
@@ -184,7 +186,7 @@ function send(route, parameters, request) {
 
 function loadRandom(dtq, delay) {
   const parameters = { material: facts.analysis.material, turn: turnIn(state.fen), dtq };
-  send("find", parameters, { delay, waitingFor: "Finding a position…", then: ({ fen }) => changeState(startingAt(fen)) });
+  send("find", parameters, { delay, waitingFor: "Finding a position…", then: ({ fen }) => changeState(editing(state, fen)) });
 }
 
 function deal(plies = nextLength(state), delay = 0) {

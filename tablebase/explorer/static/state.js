@@ -9,7 +9,8 @@ const INITIAL_STATE = {
   // The moves that led here. Each has `uci`, `san`, the FEN that it was played `from`, its `dtq`,
   // the `best` distance that any move had there, and `hadHelp` if a puzzle's solution had been seen.
   played: [],
-  beforeEdits: [], // the `fen`, `played` and `game` that each edit replaced, so that it can be undone
+  // What each edit replaced, so that it can be undone: `fen`, `played`, `game`, and the `mode` it was made in.
+  beforeEdits: [],
   mode: "play", // or "puzzle", or "set-up"
   defence: false, // whether the computer plays the other side
   side: null, // the user's side against the defence; null means the side that moved first
@@ -61,13 +62,13 @@ export function toParameters(state) {
 
 export const startingAt = (fen) => ({ fen, played: [], game: null, beforeEdits: [] });
 
-const undoingEdit = ({ beforeEdits }) => ({ ...beforeEdits.at(-1), beforeEdits: beforeEdits.slice(0, -1) });
+const undoingEdit = ({ beforeEdits, mode }) => ({ ...beforeEdits.at(-1), mode, beforeEdits: beforeEdits.slice(0, -1) });
 
 // An edit that reverses the last one brings back the moves that were played before it.
 export function editing(state, edited) {
-  const { fen, played, game, beforeEdits } = state;
+  const { fen, played, game, mode, beforeEdits } = state;
   if (!played.length && edited === beforeEdits.at(-1)?.fen) return undoingEdit(state);
-  return { ...startingAt(edited), beforeEdits: [...beforeEdits, { fen, played, game }].slice(-MOST_EDITS) };
+  return { ...startingAt(edited), beforeEdits: [...beforeEdits, { fen, played, game, mode }].slice(-MOST_EDITS) };
 }
 
 export function startingGame(games, number) {
@@ -100,5 +101,6 @@ export function steppingBack(state) {
   const count = state.played.findLastIndex(({ from }) => !hasOpponent(state) || turnIn(from) === userSide(state));
   if (count >= 0) return rewinding(state, count);
   const lastEdit = state.beforeEdits.at(-1);
-  return lastEdit && (state.mode === "set-up" || lastEdit.played.length) ? undoingEdit(state) : null;
+  // Stepping back through a game must not go on to take apart the position that was set up for it.
+  return lastEdit && (state.mode === "set-up" || lastEdit.mode === "play" || lastEdit.played.length) ? undoingEdit(state) : null;
 }
