@@ -243,6 +243,26 @@ def test_defence_replies_in_its_turn_unless_the_history_led_there(visit):
     expect(page.locator("#defence")).to_be_checked()
 
 
+def test_defence_waits_at_a_move_chosen_from_those_played(visit):
+    page = visit(f"?fen={LONGEST_WIN}&side=w")
+    page.click("#best")
+    moves_played(page, 2)
+    page.locator("#played button").nth(1).click()
+    says(page, "#source", "The defence waits")
+    shows(page, "on ply 86")
+
+
+def test_every_press_of_an_arrow_counts_though_the_replies_come_later(visit):
+    page = visit(f"?fen={LONGEST_WIN}", before="network.held = 'probe'")
+    for key in 10 * ["ArrowRight"] + ["ArrowLeft"]:
+        page.keyboard.press(key)
+    for _ in range(5):  # A key that is held down counts once.
+        page.keyboard.down("ArrowRight")
+    page.evaluate("network.release()")
+    shows(page, "on ply 77")
+    moves_played(page, 10)
+
+
 def test_promotion_dialog_closes_when_its_position_is_left(visit):
     page = visit("?fen=3q/P3/4/1Q2_b")
     page.click("#moves [data-uci=d4d2]")

@@ -97,9 +97,12 @@ def test_puzzle_is_not_called_solved_once_its_solution_was_seen(visit, tables):
     page.locator("#line button").last.click()
     shows(page, "Won, with help from the solution")
     page.evaluate("history.go(-2)")
-    shows(page, "White to play and win")
-    solve(page, tables, 3)
-    shows(page, "Won, with help from the solution")
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    for tab in (page, other_tab):
+        shows(tab, "White to play and win")
+        solve(tab, tables, 3)
+        shows(tab, "Won, with help from the solution")
 
 
 def test_loading_the_position_of_a_puzzle_counts_as_seeing_its_solution(visit, tables):

@@ -1,7 +1,7 @@
 // The board page. Every action changes the state, and `draw` alone turns the state into the page.
 
 import { Board } from "./board.js";
-import { drawControls, drawPromotion, keepingFocus } from "./controls.js";
+import { canPlayTopMove, drawControls, drawPromotion, keepingFocus } from "./controls.js";
 import { colourName, lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
 import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
 import { drawGames, gameToOpen, gatherGames, watchGames } from "./games.js";
@@ -10,12 +10,12 @@ import { loadState, saveState } from "./history.js";
 import { holdHeights } from "./layout.js";
 import { $, setWarning } from "./page.js";
 import { storePasted } from "./pasted.js";
-import { nextLength, restarting, showingSolution, solutionsSeenIn } from "./puzzle.js";
+import { hasSeenSolution, nextLength, noteSolutionSeen, restarting, showingSolution } from "./puzzle.js";
 import { Replies } from "./replies.js";
 import { drawResult } from "./result.js";
 import {
-  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, rewinding, settingsOf,
-  startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
+  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, revisiting, rewinding,
+  settingsOf, startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
 } from "./state.js";
 import { drawStatus } from "./status.js";
 import { acceptText, drawText, watchText } from "./text-box.js";
@@ -29,6 +29,7 @@ let state = loadState(fromParameters);
 // What is in progress. Unlike the state, it is not saved, and it ends when the position changes.
 //   attempt      the squares of a move that waits to be checked, or for a choice of promotion
 //   request      { route, parameters, body, delay, waitingFor, then }; `then` is called with the reply
+//   topMoves     how many presses of "Best move" still wait for their position's analysis
 //   playingLine  true while the main line is being played automatically
 //   copied       "FEN" or "PGN", after that has been copied
 //   textError    why the text in the box could not be loaded
@@ -49,7 +50,7 @@ const board = new Board({
 function changeState(changes, { replace = false, nextPending = {} } = {}) {
   const before = JSON.stringify(state);
   state = { ...state, isPaused: replace && state.isPaused, ...changes };
-  state.solutionsSeen = solutionsSeenIn(state);
+  noteSolutionSeen(state);
   enteredAt = performance.now();
   saveState(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
   setPending(nextPending);
@@ -129,7 +130,7 @@ function draw() {
     });
     drawStatus(state, facts);
     drawControls(state, facts, pending);
-    drawResult(state, analysis, { play: playOwn, rewind: (count) => changeState(rewinding(state, count)) });
+    drawResult(state, analysis, { play: playOwn, rewind: (count) => changeState(revisiting(state, rewinding(state, count))) });
     drawHistogram(facts, loadRandom);
     drawGames(state, facts.listing);
     drawText(state, facts.textError);
@@ -143,11 +144,12 @@ function draw() {
 // Does whatever follows without the user's help, such as using a reply or playing the defence's move.
 function takeAutomaticStep() {
   const { probe, analysis, choices, outcome, isOver } = facts;
-  const { request, playingLine } = pending;
+  const { request, playingLine, topMoves } = pending;
   clearTimeout(timer);
   if (outcome.value) return request.then(outcome.value);
   if (probe.refused && state.mode !== "set-up") return amendState({ mode: "set-up" });
   if (playingLine && (isOver || probe.error || analysis?.main_line.length === 0)) return setPending({});
+  if (topMoves && !canPlayTopMove(state, facts)) return setPending({});
   if (choices.length === 1 && !analysis) return play(choices);
   if (!analysis || (request && !outcome.error)) return;
   if (analysis.fen !== state.fen) return amendState({ fen: analysis.fen }); // the server's standard spelling
@@ -156,6 +158,7 @@ function takeAutomaticStep() {
     return amendState({ puzzle: { ...state.puzzle, fen: startOf(state), plies: analysis.dtq ?? 0 } });
   }
   if (choices.length === 1) return play(choices);
+  if (topMoves) return play([analysis.moves[0]], { nextPending: { topMoves: topMoves - 1 } });
   const pause = enteredAt + PAUSE_MS - performance.now();
   if (playingLine) {
     timer = setTimeout(play, pause, [analysis.main_line[0]], { nextPending: { playingLine } });
@@ -167,7 +170,7 @@ function takeAutomaticStep() {
 
 function play(moves, options) {
   const mode = state.mode === "set-up" ? "play" : state.mode;
-  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null), mode }, options);
+  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null, hasSeenSolution(state)), mode }, options);
 }
 
 function playOwn(moves) {
@@ -200,7 +203,7 @@ function loadText() {
   if (parameters.has("fen")) {
     const opened = fromParameters(parameters);
     acceptText(body);
-    return changeState({ ...opened, puzzle: opened.puzzle ?? state.puzzle, flipped: state.flipped, solutionsSeen: state.solutionsSeen });
+    return changeState({ ...opened, puzzle: opened.puzzle ?? state.puzzle, flipped: state.flipped });
   }
   const then = ({ games }) => {
     const [first] = games;
@@ -246,8 +249,8 @@ const clicks = {
   "turn-b": () => edit({ turn: "b" }),
   clear: () => edit({ pieces: {} }),
   flip: () => amendState({ flipped: !state.flipped }),
-  back: () => changeState(steppingBack(state)),
-  best: () => play([facts.analysis.moves[0]]),
+  back: () => (pending.topMoves ? setPending({ topMoves: pending.topMoves - 1 }) : changeState(steppingBack(state))),
+  best: () => setPending({ topMoves: (pending.topMoves ?? 0) + 1 }),
   "play-line": () => (pending.playingLine ? setPending({}) : play([facts.analysis.main_line[0]], { nextPending: { playingLine: true } })),
   deal,
   reveal: () => {
@@ -279,14 +282,13 @@ for (const [id, act] of Object.entries(changes)) $(`#${id}`).onchange = (event) 
 addEventListener("keydown", (event) => {
   const isTaken = event.defaultPrevented || event.target.matches("textarea, select, #game-number") || $("dialog[open]");
   if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A key that is held down must not store up moves, which would go on after it is released.
+  if (event.repeat && pending.topMoves) return;
   if (event.key in KEYS) $(KEYS[event.key]).click();
 });
 $("#promotion").oncancel = () => setPending({});
-// Back and Forward change the position, but not the user's settings. A reply by the defence would undo them.
-addEventListener("popstate", () => {
-  const arrived = { ...loadState(fromParameters), ...settingsOf(state), isPaused: false };
-  changeState({ ...arrived, isPaused: arrived.mode === "play" && isOpponentsTurn(arrived) }, { replace: true });
-});
+// Back and Forward change the position, but not the user's settings.
+addEventListener("popstate", () => changeState(revisiting(loadState(fromParameters), settingsOf(state)), { replace: true }));
 watchText({ load: loadText, onEdit: () => facts.textError && setPending({}) });
 watchGames((number) => changeState(startingGame(facts.listing.games, number)));
 

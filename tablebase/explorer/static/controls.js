@@ -9,7 +9,14 @@ import { hidesAnswer, isOpponentsTurn, steppingBack, turnIn, userSide } from "./
 const PUZZLE_LENGTHS = [3, 5, 7, 9, 11, 13, 15, 17, 19, 21];
 const PROMOTIONS = [..."rbn"];
 
-export function drawControls(state, { probe, analysis, isOver, dealing }, { playingLine, copied }) {
+// The analysis need not have arrived, since a press of the button waits for it.
+export function canPlayTopMove(state, { probe, analysis, isOver, attempt }) {
+  const isAllowed = state.mode !== "set-up" && !hidesAnswer(state) && !isOpponentsTurn(state);
+  return isAllowed && !isOver && !attempt && !probe.error && analysis?.moves.length !== 0;
+}
+
+export function drawControls(state, facts, { topMoves, playingLine, copied }) {
+  const { probe, analysis, isOver, dealing } = facts;
   const { mode, fen } = state;
   for (const button of document.querySelectorAll(".switch button")) {
     button.ariaPressed = [`mode-${mode}`, `turn-${turnIn(fen)}`].includes(button.id);
@@ -17,8 +24,8 @@ export function drawControls(state, { probe, analysis, isOver, dealing }, { play
   for (const part of document.querySelectorAll("[data-modes]")) part.hidden = !part.dataset.modes.includes(mode);
   const usable = {
     "mode-play": !probe.refused,
-    back: steppingBack(state),
-    best: mode !== "set-up" && !hidesAnswer(state) && !isOpponentsTurn(state) && analysis?.moves.length,
+    back: topMoves || steppingBack(state),
+    best: canPlayTopMove(state, facts),
     "play-line": playingLine || analysis?.main_line.length,
     reveal: mode === "puzzle" && (hidesAnswer(state) || showingSolution(state).played.length < state.played.length),
     restart: mode === "puzzle" && (state.puzzle.showsSolution || steppingBack(state)),

@@ -4,7 +4,7 @@ import { colourName } from "./fen.js";
 import { plies } from "./page.js";
 import { endsInCapture, hidesAnswer, rewinding, startOf, startingPuzzle, turnIn } from "./state.js";
 
-const MOST_SOLUTIONS_SEEN = 50; // every history entry holds this list
+const MOST_SOLUTIONS_SEEN = 500;
 const USUAL_PLIES = 5;
 
 const isSolvers = ({ puzzle }, move) => turnIn(move.from) === puzzle.solver;
@@ -13,11 +13,14 @@ const firstMistake = (state) => state.played.findIndex((move) => isSolvers(state
 // The next puzzle is as long as the latest, unless the user chooses another length.
 export const nextLength = ({ puzzle }) => (puzzle?.plies >= 3 ? puzzle.plies : USUAL_PLIES);
 
-// A solution is seen whenever the page shows the best moves of the puzzle, whatever led there.
-export function solutionsSeenIn(state) {
-  const { puzzle, solutionsSeen } = state;
-  if (startOf(state) !== puzzle?.fen || hidesAnswer(state)) return solutionsSeen;
-  return [...new Set([...solutionsSeen, puzzle.fen])].slice(-MOST_SOLUTIONS_SEEN);
+// These FENs are kept in the browser, since a puzzle's address may be opened again in any tab.
+const solutionsSeen = () => JSON.parse(localStorage.solutionsSeen ?? "[]");
+export const hasSeenSolution = (state) => solutionsSeen().includes(startOf(state));
+
+// A solution is seen whenever the page shows the best moves of a position, whatever led there.
+export function noteSolutionSeen(state) {
+  if (hidesAnswer(state) || hasSeenSolution(state)) return;
+  localStorage.solutionsSeen = JSON.stringify([...solutionsSeen(), startOf(state)].slice(-MOST_SOLUTIONS_SEEN));
 }
 
 // Shows the solution from the first mistake on, or from the start if it has been played to its end.

@@ -14,12 +14,11 @@ const INITIAL_STATE = {
   mode: "play", // or "puzzle", or "set-up"
   defence: false, // whether the computer plays the other side
   side: null, // the user's side against the defence; null means the side that moved first
-  isPaused: false, // the defence waits, because the browser's Back or Forward led to its turn
+  isPaused: false, // the defence waits, because the user went back to its turn
   flipped: false,
   pasted: "", // the key of a pasted game file: see pasted.js
   game: null, // { number, m }, if the moves start from a game
   puzzle: null, // the latest one: { fen, solver, plies, showsSolution }; plies is null until known
-  solutionsSeen: [], // the FENs of the puzzles whose solutions the user has seen
 };
 
 export const turnIn = (fen) => readFen(fen).turn;
@@ -31,7 +30,7 @@ export const userSide = (state) => (state.mode === "puzzle" ? state.puzzle.solve
 export const isOpponentsTurn = (state) => hasOpponent(state) && !state.isPaused && turnIn(state.fen) !== userSide(state);
 
 // The part of the state that belongs to the user, and not to a position. Back and Forward keep it.
-export const settingsOf = ({ defence, side, flipped, solutionsSeen }) => ({ defence, side, flipped, solutionsSeen });
+export const settingsOf = ({ defence, side, flipped }) => ({ defence, side, flipped });
 
 export function fromParameters(parameters) {
   const fen = (parameters.get("fen") || INITIAL_STATE.fen).replaceAll("_", " ");
@@ -82,8 +81,7 @@ export function startingPuzzle(fen, plies, solver = turnIn(fen)) {
 
 // `best` is the distance before the first move. Moves of the main line come without a distance of
 // their own: each is a best move, and leaves the other side one ply less.
-export function playing({ fen, played, solutionsSeen }, moves, best) {
-  const hadHelp = solutionsSeen.includes(startOf({ fen, played }));
+export function playing({ fen, played }, moves, best, hadHelp) {
   for (const { uci, san, dtq = best, fen: next } of moves) {
     played = [...played, { from: fen, uci, san, dtq, best, hadHelp }];
     fen = next;
@@ -94,6 +92,12 @@ export function playing({ fen, played, solutionsSeen }, moves, best) {
 
 // Keeps the first `count` moves.
 export const rewinding = ({ fen, played }, count) => ({ fen: played[count]?.from ?? fen, played: played.slice(0, count) });
+
+// Returns to an earlier position. If it is the defence's turn there, it waits, since its reply would undo that.
+export function revisiting(state, changes) {
+  const arrived = { ...state, ...changes, isPaused: false };
+  return { ...arrived, isPaused: arrived.mode === "play" && isOpponentsTurn(arrived) };
+}
 
 // Takes back a move or an edit. Against an opponent, it goes back to the user's last turn. Returns null
 // if there is nothing to take back.
