@@ -55,18 +55,22 @@ export function watchText({ load, onEdit }) {
     event.preventDefault(); // otherwise WebKit would replace the selection with a caret
     box.focus();
   };
-  box.onpaste = ({ clipboardData }) => {
-    if (WHOLE_TEXT.test(clipboardData.getData("text").replace(/#.*/g, "").slice(0, 4000))) box.select();
-  };
   box.oninput = () => {
     fitRows();
     onEdit();
   };
-  // Unlike a new value, execCommand can be undone with Ctrl+Z.
-  $("#clear-text").onclick = () => {
+  // Editing the selection could be undone, but Chromium takes seconds to delete a thousand games that way.
+  const replaceText = (text) => {
+    box.value = text;
     box.focus();
-    box.select();
-    document.execCommand("delete");
+    box.oninput();
+  };
+  $("#clear-text").onclick = () => replaceText("");
+  box.onpaste = (event) => {
+    const text = event.clipboardData.getData("text");
+    if (!WHOLE_TEXT.test(text.replace(/#.*/g, "").slice(0, 4000))) return;
+    event.preventDefault();
+    replaceText(text);
   };
   box.onkeydown = (event) => {
     // A game takes several lines, so Enter alone loads only what looks like a whole FEN.
