@@ -120,6 +120,23 @@ def test_histogram_marks_the_position_and_loads_another_that_back_undoes(visit, 
     expect(page.locator("#text")).to_have_value(WIN_IN_THREE.replace("_", " "))
 
 
+def test_another_is_never_the_position_on_the_board(visit):
+    first, second = "Q3/4/4/2qP b", "3Q/4/4/Pq2 b"  # the only two of their length
+    page, dealt = visit(f"?fen={first}"), [first, first, second]
+    page.route("**/api/find*", lambda route: route.fulfill(json={"fen": dealt.pop(0)}))
+    page.click("#load-random")
+    expect(page.locator("#text")).to_have_value(second)
+
+
+def test_ignored_parts_of_an_address_are_named_until_the_next_move(visit):
+    page = visit(f"?fen={WIN_IN_THREE}&m=abc&mode=quiz&side=x")
+    shows(page, "on ply 3")
+    for name in ("m", "mode", "side"):
+        says(page, "#source", f"The address's {name} was ignored")
+    page.click("#best")
+    says(page, "#source", "From the table")
+
+
 def test_keyboard_alone_plays_a_move(visit):
     page = visit(f"?fen={WIN_IN_THREE}")
     shows(page, "on ply 3")
@@ -147,18 +164,21 @@ def test_without_tables_it_searches_until_they_are_built(visit, tmp_path):
         expect(page.locator("#bars")).to_be_visible()
 
 
-def test_damaged_table_is_named_and_the_rest_is_answered(visit, copy_of):
-    folder = copy_of("QRvQ")
-    damage_values(folder / "QRvQ.h5")
+def test_damaged_tables_are_named_with_one_command_and_the_rest_is_answered(visit, copy_of):
+    folder = copy_of("QRvQN")
+    for name in ("QRvQ", "QNvQ"):
+        damage_values(folder / f"{name}.h5")
     with serving(folder) as address:
         page = visit("", address, **PHONE)
-        paste(page, "2\n2 1 3 QA3 RC2 QB1\n1 1 5 QB1 QA4")
-        says(page, "#games-count", "2 games: 1 YES, 1 NO")
+        paste(page, "3\n2 1 3 QA3 RC2 QB1\n1 1 5 QB1 QA4\n2 1 3 QB1 ND1 QA4")
+        says(page, "#games-count", "3 games: 1 YES, 2 NO")
         says(page, "#source", "on ply 3. From a search, since QRvQ has a damaged table.")
-        says(page, "#damage code", "tb build --repair")
+        for words in ("QRvQ", "QNvQ", "are damaged. Run tb build --repair"):
+            says(page, "#damage", words)
+        expect(page.locator("#damage code")).to_have_count(1)
         expect(page.locator("#retry")).to_be_hidden()
         expect(page.locator("#damage")).to_be_in_viewport(ratio=0.99)
-        build("QRvQ", folder=folder, repair=True)
+        build("QRvQN", folder=folder, repair=True)
         says(page, "#source", "From the table of QRvQ")
         expect(page.locator("#damage")).to_be_hidden()
 

@@ -65,6 +65,12 @@ def test_puzzle_of_a_chosen_length_is_dealt_and_solved(visit, tables):
     expect(page.locator("#length")).to_have_value("5")
 
 
+def test_drawn_position_is_called_no_puzzle(visit):
+    page = visit("?fen=q3/4/4/1Q2_w&mode=puzzle")
+    shows(page, "This position is no puzzle")
+    says(page, "#source", "Draw")
+
+
 def test_order_of_promotions_does_not_give_the_answer_away(visit):
     page = open_puzzle(visit, BISHOP_PROMOTION)
     move(page, "b3b4")

@@ -74,18 +74,20 @@ def test_share_is_never_rounded_to_all_or_nothing(visit):
     expect(shares).to_have_text([">99.9%", "<0.1%", "<0.1%"])
 
 
-def test_damaged_table_is_marked_until_the_command_shown_repairs_it(visit, copy_of):
+def test_damaged_tables_are_marked_until_the_one_command_shown_repairs_them(visit, copy_of):
     folder = copy_of("QRvQN")
-    (folder / "QRvQ.h5").write_bytes(b"not a table")
+    for name in ("QNvQ", "QRvQ"):
+        (folder / f"{name}.h5").write_bytes(b"not a table")
     with serving(folder) as address:
         page = visit("tables", address, **CLIPBOARD)
-        expect(names(page)).to_have_text(["QRvQ", "QvQ", "QNvQ", "QRvQN"])
-        says(page, "tr.error", "QRvQ.h5 is damaged")
+        expect(names(page)).to_have_text(["QRvQ", "QNvQ", "QvQ", "QRvQN"])
+        says(page, "tr.error >> nth=0", "QRvQ.h5 is damaged")
+        expect(page.locator("code")).to_have_count(1)
         expect(page.locator("code").get_by_text("--repair")).to_have_css("white-space", "nowrap")
         page.get_by_role("button", name="Copy").click()
         command = page.evaluate("navigator.clipboard.readText()")
         assert f"`{command}`" == build_command(folder, "--repair")
-        build("QRvQ", folder=folder, repair=True)
+        build("QRvQN", folder=folder, repair=True)
         expect(names(page)).to_have_text(["QvQ", "QRvQ", "QNvQ", "QRvQN"])
 
 

@@ -3,12 +3,12 @@
 import { Board } from "./board.js";
 import { canPlayTopMove, drawControls, drawPromotion, keepingFocus } from "./controls.js";
 import { colourName, lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
-import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
+import { drawEmptyFolder, getFolder, repairAdvice, watchFolder } from "./folder.js";
 import { drawGames, gameToOpen, gatherGames, watchGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
 import { loadState, saveState } from "./history.js";
 import { holdHeights } from "./layout.js";
-import { $, setWarning } from "./page.js";
+import { $, setText } from "./page.js";
 import { storePasted } from "./pasted.js";
 import { hasSeenSolution, nextLength, noteSolutionSeen, restarting, showingSolution } from "./puzzle.js";
 import { Replies } from "./replies.js";
@@ -37,8 +37,8 @@ let pending = { attempt: new URLSearchParams(location.search).get("move") };
 
 let facts; // what `gather` last returned
 let timer;
-// The errors of the damaged tables met so far. They stay up, so the page does not shift at each move.
-const damage = new Set();
+// The damaged tables met so far, by material. They stay up, so the page does not shift at each move.
+const damage = new Map();
 let enteredAt; // when the state last changed; the pause before the computer's move starts then
 const replies = new Replies(draw);
 const board = new Board({
@@ -49,7 +49,7 @@ const board = new Board({
 // Changes the state, and adds an entry to the history unless `replace` is set.
 function changeState(changes, { replace = false, nextPending = {} } = {}) {
   const before = JSON.stringify(state);
-  state = { ...state, isPaused: replace && state.isPaused, ...changes };
+  state = { ...state, ...(!replace && { isPaused: false, notice: "" }), ...changes };
   noteSolutionSeen(state);
   enteredAt = performance.now();
   saveState(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
@@ -98,7 +98,7 @@ function gather() {
   const outcome = request ? replies.get(request.route, request.parameters, request) : {};
   const textError = pending.textError ?? (request?.route === "read" && outcome.refused && outcome.error);
   const failures = [!probe.refused && probe, !textError && outcome, distribution, listing.reply, folder].filter(({ error }) => error);
-  for (const { error } of [...(analysis?.damaged_tables ?? []), ...(listing.damaged ?? [])]) damage.add(error);
+  for (const table of [...(analysis?.damaged_tables ?? []), ...(listing.damaged ?? [])]) damage.set(table.material, table);
   return {
     probe, analysis, isOver, listing, textError, outcome,
     folder: folder.value,
@@ -136,7 +136,9 @@ function draw() {
     drawText(state, facts.textError);
     drawPromotion(state, facts.choices, playOwn);
     drawEmptyFolder(facts.folder);
-    setWarning("#damage", [...damage].join(" "));
+    // An error with another remedy, such as a newer format, shows once nothing is left to repair.
+    const damaged = [...damage.values()];
+    if (setText("#damage", repairAdvice(damaged) || damaged[0]?.error)) $("#damage").scrollIntoView({ block: "nearest" });
   });
   takeAutomaticStep();
 }
@@ -189,7 +191,9 @@ function send(route, parameters, request) {
 
 function loadRandom(dtq, delay) {
   const parameters = { material: facts.analysis.material, turn: turnIn(state.fen), dtq };
-  send("find", parameters, { delay, waitingFor: "Finding a position…", then: ({ fen }) => changeState(editing(state, fen)) });
+  // Asking again ends, since every position has a mirror image of the same length.
+  const then = ({ fen }) => (fen === state.fen ? loadRandom(dtq) : changeState(editing(state, fen)));
+  send("find", parameters, { delay, waitingFor: "Finding a position…", then });
 }
 
 function deal(plies = nextLength(state), delay = 0) {

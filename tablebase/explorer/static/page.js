@@ -46,8 +46,6 @@ export function setText(selector, text) {
   return setChildren(selector, [text], () => withCode(text || ""));
 }
 
-export const setWarning = (selector, text) => setText(selector, text) && $(selector).scrollIntoView({ block: "nearest" });
-
 // A click that leaves nothing focused lets the arrow keys go on stepping through the game.
 export function clickWithoutFocus(event) {
   event.preventDefault();

@@ -2,7 +2,7 @@
 
 import { colourName } from "./fen.js";
 import { plies } from "./page.js";
-import { endsInCapture, hidesAnswer, rewinding, startOf, startingPuzzle, turnIn } from "./state.js";
+import { endsInCapture, hidesAnswer, isOpponentsTurn, rewinding, startOf, startingPuzzle, turnIn } from "./state.js";
 
 const MOST_SOLUTIONS_SEEN = 500;
 const USUAL_PLIES = 5;
@@ -55,6 +55,8 @@ export function puzzleStatus(state, analysis) {
   const hasWon = last?.san.endsWith("#") || (last?.dtq > 0 && analysis?.moves.length === 0);
   if (hasWon) return judgeWin(state);
   if (last) return judgeMove(last, endsInCapture(state));
-  if (state.puzzle.showsSolution || !(analysis?.dtq > 0)) return null;
-  return { headline: `${colourName(turnIn(state.fen))} to play and win in ${plies(analysis.dtq)}`, detail: "Make your move on the board." };
+  if (state.puzzle.showsSolution || !analysis || isOpponentsTurn(state)) return null;
+  const solver = colourName(state.puzzle.solver);
+  if (!(analysis.dtq > 0)) return { headline: "This position is no puzzle", detail: `${solver} has no known win. ${analysis.verdict}.` };
+  return { headline: `${solver} to play and win in ${plies(analysis.dtq)}`, detail: "Make your move on the board." };
 }

@@ -4,6 +4,12 @@ import { readFen } from "./fen.js";
 
 const MOST_EDITS = 50; // every history entry holds this list
 
+const PARAMETER_RULES = {
+  m: "it needs a whole number of plies, White to move, and no puzzle",
+  mode: "it must be puzzle or set-up",
+  side: "it must be w or b",
+};
+
 const INITIAL_STATE = {
   fen: "1q2/4/1p1N/Q3 w",
   // The moves that led here. Each has `uci`, `san`, the FEN that it was played `from`, its `dtq`,
@@ -15,6 +21,7 @@ const INITIAL_STATE = {
   defence: false, // whether the computer plays the other side
   side: null, // the user's side against the defence; null means the side that moved first
   isPaused: false, // the defence waits, because the user went back to its turn
+  notice: "", // what was ignored in the address; it shows until the user's next step
   flipped: false,
   pasted: "", // the key of a pasted game file: see pasted.js
   game: null, // { number, m }, if the moves start from a game
@@ -35,12 +42,13 @@ export const settingsOf = ({ defence, side, flipped }) => ({ defence, side, flip
 export function fromParameters(parameters) {
   const fen = (parameters.get("fen") || INITIAL_STATE.fen).replaceAll("_", " ");
   const oneOf = (name, choices) => choices.find((choice) => choice === parameters.get(name));
-  const mode = oneOf("mode", ["puzzle", "set-up"]) ?? "play";
-  const side = oneOf("side", ["w", "b"]);
-  if (mode === "puzzle") return { ...INITIAL_STATE, ...startingPuzzle(fen, null, side) };
+  const [mode, side] = [oneOf("mode", ["play", "puzzle", "set-up"]), oneOf("side", ["w", "b"])];
   const m = Number(parameters.get("m"));
-  const game = Number.isInteger(m) && m > 0 && turnIn(fen) === "w" ? { number: null, m } : null;
-  return { ...INITIAL_STATE, fen, mode, game, defence: parameters.has("side"), side: side ?? null };
+  const game = Number.isInteger(m) && m > 0 && turnIn(fen) === "w" && mode !== "puzzle" ? { number: null, m } : null;
+  const ignored = Object.entries({ m: game, mode, side }).filter(([name, value]) => parameters.has(name) && !value);
+  const notice = ignored.map(([name]) => `The address's ${name} was ignored: ${PARAMETER_RULES[name]}.`).join(" ");
+  if (mode === "puzzle") return { ...INITIAL_STATE, ...startingPuzzle(fen, null, side), notice };
+  return { ...INITIAL_STATE, fen, mode: mode ?? "play", game, defence: Boolean(side), side: side ?? null, notice };
 }
 
 // A puzzle's address is that of its first position, whatever has been played since.

@@ -44,7 +44,8 @@ function gameLabel({ game, played }, { games, answer }) {
   return `${name} (${result}m = ${game.m}), after ${plies(played.length)}`;
 }
 
-function hint({ isPaused, played, beforeEdits }) {
+function hint({ notice, isPaused, played, beforeEdits }) {
+  if (notice) return notice;
   if (isPaused) return "The defence waits here. Play its move to go on.";
   return !played.length && beforeEdits.at(-1)?.played.length && "Back undoes this change, and brings back the moves played.";
 }

@@ -1,7 +1,7 @@
 // The list of built tables.
 
 import { swappedFen, swappedMaterial } from "./fen.js";
-import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
+import { drawEmptyFolder, getFolder, readDamage, repairAdvice, watchFolder } from "./folder.js";
 import { addressOf, loadState, saveState } from "./history.js";
 import { $, element, percent, plies, setChildren, setText, withCode, withCommas } from "./page.js";
 import { Replies } from "./replies.js";
@@ -82,7 +82,7 @@ function matching(tables, wanted) {
 function tableRows(tables) {
   const { value } = COLUMNS[state.sort];
   const unreadable = tables.filter(({ error }) => error).map(({ material, error }) => {
-    const cause = element("td", { colspan: Object.keys(COLUMNS).length }, ...withCode(error));
+    const cause = element("td", { colspan: Object.keys(COLUMNS).length }, ...withCode(readDamage(error).cause));
     return element("tr", { class: "error" }, element("td", {}, material), cause);
   });
   const sound = tables
@@ -130,6 +130,7 @@ function draw() {
   setChildren("tbody", [tables, state], () => tableRows(shown));
   setText("#count", error ?? (tables ? summary(shown, tables) : "Loading…"));
   setText("#no-match", advice);
+  setText("#damage", repairAdvice(tables ?? []));
   drawEmptyFolder(folder.value);
   $("#count").className = error ? "error" : "muted";
   $("#retry").hidden = !error;
