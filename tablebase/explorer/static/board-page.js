@@ -84,7 +84,7 @@ function gather() {
   const { fen, mode } = state;
   const { request, attempt } = pending;
   const folder = getFolder(replies);
-  let probe = endsInCapture(state) ? {} : replies.get("probe", { fen, advice: 1, keep_going: 1 }, PROBE_OPTIONS);
+  let probe = endsInCapture(state) ? {} : replies.get("probe", { fen, keep_going: 1 }, PROBE_OPTIONS);
   // The server takes a missing queen for a captured one, but in set-up it has yet to be placed.
   if (mode === "set-up" && probe.value && lacksQueen(fen)) probe = { refused: true, error: `${colourName(turnIn(fen))} has no queen` };
   const analysis = probe.value;
