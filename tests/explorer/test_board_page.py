@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from browsing import (
     CLIPBOARD,
+    LAPTOP,
     LONGEST_WIN,
     PHONE,
     SAMPLE_GAMES,
@@ -16,6 +17,7 @@ from browsing import (
     WIN_IN_THREE,
     address_of,
     game_row,
+    middle,
     move,
     moves_played,
     paste,
@@ -80,6 +82,10 @@ def test_set_up_says_in_place_why_it_is_illegal(visit):
     page.click("#mode-set-up")
     page.click("#clear")
     says(page, "#source", "has no queen")
+    square(page, "a4").press("q")
+    expect(page.locator("#source")).to_have_text("White has no queen")
+    expect(page.locator("#mode-play")).to_be_disabled()
+    page.click("#back")
     page.locator("#palette [data-item=Q]").drag_to(square(page, "b1"))
     expect(page.locator("#text")).to_have_value("4/4/4/1Q2 w")
     expect(page.locator("#source")).to_have_text("Black has no queen")
@@ -103,12 +109,32 @@ def test_pasted_game_is_answered_and_pasted_markup_stays_text(visit):
     expect(page.locator("#paste-error")).to_contain_text("<img>")
 
 
-def test_histogram_marks_the_position_and_loads_others(visit):
-    page = visit(f"?fen={WIN_IN_THREE}")
+@pytest.mark.parametrize("mode", ["play", "set-up"])
+def test_histogram_marks_the_position_and_loads_another_that_back_undoes(visit, mode):
+    page = visit(f"?fen={WIN_IN_THREE}&mode={mode}")
     expect(page.locator("#bars [aria-current=true]")).to_have_attribute("data-dtq", "3")
     page.click("#bars [data-dtq='9']")
     shows(page, "White captures the queen on ply 9")
     expect(page.locator("#bars [aria-current=true]")).to_have_attribute("data-dtq", "9")
+    page.click("#back")
+    expect(page.locator("#text")).to_have_value(WIN_IN_THREE.replace("_", " "))
+
+
+def test_another_is_never_the_position_on_the_board(visit):
+    first, second = "Q3/4/4/2qP b", "3Q/4/4/Pq2 b"  # the only two of their length
+    page, dealt = visit(f"?fen={first}"), [first, first, second]
+    page.route("**/api/find*", lambda route: route.fulfill(json={"fen": dealt.pop(0)}))
+    page.click("#load-random")
+    expect(page.locator("#text")).to_have_value(second)
+
+
+def test_ignored_parts_of_an_address_are_named_until_the_next_move(visit):
+    page = visit(f"?fen={WIN_IN_THREE}&m=abc&mode=quiz&side=x")
+    shows(page, "on ply 3")
+    for name in ("m", "mode", "side"):
+        says(page, "#source", f"The address's {name} was ignored")
+    page.click("#best")
+    says(page, "#source", "From the table")
 
 
 def test_keyboard_alone_plays_a_move(visit):
@@ -138,18 +164,21 @@ def test_without_tables_it_searches_until_they_are_built(visit, tmp_path):
         expect(page.locator("#bars")).to_be_visible()
 
 
-def test_damaged_table_is_named_and_the_rest_is_answered(visit, copy_of):
-    folder = copy_of("QRvQ")
-    damage_values(folder / "QRvQ.h5")
+def test_damaged_tables_are_named_with_one_command_and_the_rest_is_answered(visit, copy_of):
+    folder = copy_of("QRvQN")
+    for name in ("QRvQ", "QNvQ"):
+        damage_values(folder / f"{name}.h5")
     with serving(folder) as address:
         page = visit("", address, **PHONE)
-        paste(page, "2\n2 1 3 QA3 RC2 QB1\n1 1 5 QB1 QA4")
-        says(page, "#games-count", "2 games: 1 YES, 1 NO")
+        paste(page, "3\n2 1 3 QA3 RC2 QB1\n1 1 5 QB1 QA4\n2 1 3 QB1 ND1 QA4")
+        says(page, "#games-count", "3 games: 1 YES, 2 NO")
         says(page, "#source", "on ply 3. From a search, since QRvQ has a damaged table.")
-        says(page, "#damage code", "tb build --repair")
+        for words in ("QRvQ", "QNvQ", "are damaged. Run tb build --repair"):
+            says(page, "#damage", words)
+        expect(page.locator("#damage code")).to_have_count(1)
         expect(page.locator("#retry")).to_be_hidden()
         expect(page.locator("#damage")).to_be_in_viewport(ratio=0.99)
-        build("QRvQ", folder=folder, repair=True)
+        build("QRvQN", folder=folder, repair=True)
         says(page, "#source", "From the table of QRvQ")
         expect(page.locator("#damage")).to_be_hidden()
 
@@ -159,7 +188,8 @@ def test_pages_work_behind_a_proxy_and_a_wrong_address_has_a_way_back(visit, sit
         asked.append(route.request.url)
         route.continue_(url=route.request.url.replace("/tb/", "/"))
 
-    page, asked = visit("rules"), []
+    # Start blank. An earlier page could still ask for its icon, which comes after the load event.
+    page, asked = visit(None), []
     page.route("**/*", proxy)
     page.goto(f"{site}tb/no/such/page")
     page.get_by_role("link", name="the board").click()
@@ -231,6 +261,26 @@ def test_defence_replies_in_its_turn_unless_the_history_led_there(visit):
     page.reload()
     shows(page, "on ply 83")
     expect(page.locator("#defence")).to_be_checked()
+
+
+def test_defence_waits_at_a_move_chosen_from_those_played(visit):
+    page = visit(f"?fen={LONGEST_WIN}&side=w")
+    page.click("#best")
+    moves_played(page, 2)
+    page.locator("#played button").nth(1).click()
+    says(page, "#source", "The defence waits")
+    shows(page, "on ply 86")
+
+
+def test_every_press_of_an_arrow_counts_though_the_replies_come_later(visit):
+    page = visit(f"?fen={LONGEST_WIN}", before="network.held = 'probe'")
+    for key in 10 * ["ArrowRight"] + ["ArrowLeft"]:
+        page.keyboard.press(key)
+    for _ in range(5):  # A key that is held down counts once.
+        page.keyboard.down("ArrowRight")
+    page.evaluate("network.release()")
+    shows(page, "on ply 77")
+    moves_played(page, 10)
 
 
 def test_promotion_dialog_closes_when_its_position_is_left(visit):
@@ -444,6 +494,58 @@ def test_entering_the_box_selects_the_fen_and_what_was_typed_is_never_replaced(v
     expect(page.locator("#text")).to_have_value("1 2 1 3 QA3 RC2 QB1!")
 
 
+def paste_from_clipboard(page, text):
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.click("#text")
+    page.keyboard.press("ControlOrMeta+v")
+
+
+def test_pasted_file_replaces_the_last_and_cleared_text_stays_away(visit):
+    page = visit(**CLIPBOARD)
+    box = page.locator("#text")
+    for text, verdict in [
+        ("1\n2 1 3 QA3 RC2 QB1", "YES for m = 3"),
+        (SAMPLE_GAMES, "YES for m = 1"),
+        (WIN_IN_THIRTEEN, "on ply 13"),
+    ]:
+        paste_from_clipboard(page, text)
+        expect(box).to_have_value(text)
+        page.keyboard.press("Control+Enter")
+        shows(page, verdict)
+    page.click("#clear-text")
+    expect(box).to_be_focused()
+    page.click("#flip")
+    expect(box).to_have_value("")
+
+
+def test_caret_goes_to_the_line_of_a_mistake_and_an_edit_removes_the_error(visit):
+    page = visit(**CLIPBOARD)
+    game = "1 1 1\nQ A 1\nQ A 2\n"
+    before = f"1000\n{900 * game}1 1 1\n"
+    paste_from_clipboard(page, f"{before}K A 1\nQ A 2\n{99 * game}")
+    page.click("#load")
+    says(page, "#paste-error", "line 2703")
+    box = page.locator("#text")
+    expect(box).to_have_js_property("selectionStart", len(before))
+    top, height, whole = box.evaluate("box => [box.scrollTop, box.clientHeight, box.scrollHeight]")
+    assert top < whole * 2702.5 / 3002 < top + height
+    page.keyboard.press("Delete")
+    expect(page.locator("#paste-error")).to_be_hidden()
+
+
+def test_loaded_games_are_in_view_and_an_edited_game_is_the_one_opened(visit):
+    page = visit(**LAPTOP)
+    paste(page, SAMPLE_GAMES)
+    says(page, "#games-count", "6 games")
+    verdict, games = (page.locator(part).bounding_box() for part in ("#status", "#game-list"))
+    assert games["y"] >= verdict["y"] + verdict["height"]
+    expect(game_row(page, 6)).to_be_in_viewport(ratio=0.99)
+    game_row(page, 4).click()
+    paste(page, SAMPLE_GAMES.replace("3 3 86", "3 3 89"))
+    shows(page, "YES for m = 89")
+    says(page, "#game", "Game 4 of 6")
+
+
 def test_left_arrow_steps_back_after_a_drag(visit):
     page = visit(f"?fen={WIN_IN_THREE}")
     square(page, "a1").focus()
@@ -487,7 +589,8 @@ def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
     page = visit(f"?fen={WIN_IN_THREE}", **device)
-    in_view("h1", "header p", "#go-to-text")
+    in_view("h1", "header p", "#go-to-text", "#opponent")
+    assert page.locator("header").bounding_box()["height"] < 60
     square(page, "c2").tap()
     square(page, "d2").tap()
     shows(page, "on ply 2")
@@ -506,27 +609,39 @@ def test_phone_keeps_the_board_and_the_verdict_or_error_in_view(visit, device):
     assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
 
 
-def test_swipe_from_the_palette_or_the_games_scrolls_the_page_and_changes_nothing(visit):
-    def swipe_up(part):
-        box, before = page.locator(part).bounding_box(), panel.evaluate("node => node.scrollTop")
-        x, y = box["x"] + 20, box["y"] + 20
-        for kind, rise in [("Start", 0), ("Move", 30), ("Move", 100), ("Move", 200)]:
-            point = {"x": x, "y": y - rise}
-            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [point]})
-        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        expect(panel).not_to_have_js_property("scrollTop", before)
+def swipe(page, start, end):
+    touch = page.context.new_cdp_session(page)
+    for step in range(5):
+        x, y = (a + (b - a) * step / 4 for a, b in zip(start, end, strict=True))
+        kind = "touchMove" if step else "touchStart"
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    page = visit(f"?fen={WIN_IN_THREE}&mode=set-up", **PHONE)
-    panel, touch = page.locator("#panel"), page.context.new_cdp_session(page)
-    says(page, "#line", "Rd2")
-    address = page.url
-    swipe_up("#palette")
-    assert page.url == address
-    paste(page, "9\n" + 9 * "2 1 3 QA3 RC2 QB1\n")
+
+def test_finger_drags_a_piece_from_the_palette_up_to_the_board(visit):
+    page = visit("?fen=q3/4/4/1Q2_w&mode=set-up", **PHONE)
+    for part in ("#palette", "#back"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    for piece, name in [("R", "a1"), ("n", "c3")]:
+        tool = page.locator(f"#palette [data-item={piece}]")
+        swipe(page, middle(tool), middle(square(page, name)))
+        expect(square(page, name)).to_have_attribute("data-piece", piece)
+    expect(page.locator("#panel")).to_have_js_property("scrollTop", 0)
+
+
+@pytest.mark.parametrize("part", ["#line", "#games"])
+def test_swipe_up_from_a_long_list_scrolls_the_page_and_changes_nothing(visit, part):
+    page = visit(**PHONE)
+    paste(page, "9\n" + 9 * "3 3 87 QD4 ND3 PB1 QD2 NB3 PB2\n")
     says(page, "#games-count", "9 YES")
-    says(page, "#line", "Rd2")
-    swipe_up("#games")
+    says(page, "#line", "44.")
+    x, y = middle(page.locator(part))
+    panel, address = page.locator("#panel"), page.url
+    before = panel.evaluate("node => node.scrollTop")
+    swipe(page, (x, y), (x, y - 100))
+    expect(panel).not_to_have_js_property("scrollTop", before)
     says(page, "#game", "Game 1 of 9")
+    assert page.url == address
 
 
 def test_theme_follows_the_system_until_it_is_switched(visit):

@@ -65,6 +65,12 @@ def test_puzzle_of_a_chosen_length_is_dealt_and_solved(visit, tables):
     expect(page.locator("#length")).to_have_value("5")
 
 
+def test_drawn_position_is_called_no_puzzle(visit):
+    page = visit("?fen=q3/4/4/1Q2_w&mode=puzzle")
+    shows(page, "This position is no puzzle")
+    says(page, "#source", "Draw")
+
+
 def test_order_of_promotions_does_not_give_the_answer_away(visit):
     page = open_puzzle(visit, BISHOP_PROMOTION)
     move(page, "b3b4")
@@ -97,9 +103,12 @@ def test_puzzle_is_not_called_solved_once_its_solution_was_seen(visit, tables):
     page.locator("#line button").last.click()
     shows(page, "Won, with help from the solution")
     page.evaluate("history.go(-2)")
-    shows(page, "White to play and win")
-    solve(page, tables, 3)
-    shows(page, "Won, with help from the solution")
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    for tab in (page, other_tab):
+        shows(tab, "White to play and win")
+        solve(tab, tables, 3)
+        shows(tab, "Won, with help from the solution")
 
 
 def test_loading_the_position_of_a_puzzle_counts_as_seeing_its_solution(visit, tables):

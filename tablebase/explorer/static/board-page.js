@@ -1,21 +1,21 @@
 // The board page. Every action changes the state, and `draw` alone turns the state into the page.
 
 import { Board } from "./board.js";
-import { drawControls, drawPromotion, keepingFocus } from "./controls.js";
-import { lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
-import { drawEmptyFolder, getFolder, watchFolder } from "./folder.js";
-import { drawGames, gatherGames, watchGames } from "./games.js";
+import { canPlayTopMove, drawControls, drawPromotion, keepingFocus } from "./controls.js";
+import { colourName, lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
+import { drawEmptyFolder, getFolder, repairAdvice, watchFolder } from "./folder.js";
+import { drawGames, gameToOpen, gatherGames, watchGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
 import { loadState, saveState } from "./history.js";
 import { holdHeights } from "./layout.js";
-import { $, setWarning } from "./page.js";
+import { $, setText } from "./page.js";
 import { storePasted } from "./pasted.js";
-import { nextLength, restarting, showingSolution, solutionsSeenIn } from "./puzzle.js";
+import { hasSeenSolution, nextLength, noteSolutionSeen, restarting, showingSolution } from "./puzzle.js";
 import { Replies } from "./replies.js";
 import { drawResult } from "./result.js";
 import {
-  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, rewinding, settingsOf,
-  startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
+  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, revisiting, rewinding,
+  settingsOf, startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
 } from "./state.js";
 import { drawStatus } from "./status.js";
 import { acceptText, drawText, watchText } from "./text-box.js";
@@ -29,6 +29,7 @@ let state = loadState(fromParameters);
 // What is in progress. Unlike the state, it is not saved, and it ends when the position changes.
 //   attempt      the squares of a move that waits to be checked, or for a choice of promotion
 //   request      { route, parameters, body, delay, waitingFor, then }; `then` is called with the reply
+//   topMoves     how many presses of "Best move" still wait for their position's analysis
 //   playingLine  true while the main line is being played automatically
 //   copied       "FEN" or "PGN", after that has been copied
 //   textError    why the text in the box could not be loaded
@@ -36,8 +37,8 @@ let pending = { attempt: new URLSearchParams(location.search).get("move") };
 
 let facts; // what `gather` last returned
 let timer;
-// The errors of the damaged tables met so far. They stay up, so the page does not shift at each move.
-const damage = new Set();
+// The damaged tables met so far, by material. They stay up, so the page does not shift at each move.
+const damage = new Map();
 let enteredAt; // when the state last changed; the pause before the computer's move starts then
 const replies = new Replies(draw);
 const board = new Board({
@@ -48,8 +49,8 @@ const board = new Board({
 // Changes the state, and adds an entry to the history unless `replace` is set.
 function changeState(changes, { replace = false, nextPending = {} } = {}) {
   const before = JSON.stringify(state);
-  state = { ...state, isPaused: replace && state.isPaused, ...changes };
-  state.solutionsSeen = solutionsSeenIn(state);
+  state = { ...state, ...(!replace && { isPaused: false, notice: "" }), ...changes };
+  noteSolutionSeen(state);
   enteredAt = performance.now();
   saveState(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
   setPending(nextPending);
@@ -83,7 +84,9 @@ function gather() {
   const { fen, mode } = state;
   const { request, attempt } = pending;
   const folder = getFolder(replies);
-  const probe = endsInCapture(state) ? {} : replies.get("probe", { fen, advice: 1, keep_going: 1 }, PROBE_OPTIONS);
+  let probe = endsInCapture(state) ? {} : replies.get("probe", { fen, keep_going: 1 }, PROBE_OPTIONS);
+  // The server takes a missing queen for a captured one, but in set-up it has yet to be placed.
+  if (mode === "set-up" && probe.value && lacksQueen(fen)) probe = { refused: true, error: `${colourName(turnIn(fen))} has no queen` };
   const analysis = probe.value;
   const isOver = Boolean(endsInCapture(state) || (analysis && lacksQueen(fen)));
   const hasHistogram = analysis?.source === "table" && !isOver && mode !== "puzzle";
@@ -95,7 +98,7 @@ function gather() {
   const outcome = request ? replies.get(request.route, request.parameters, request) : {};
   const textError = pending.textError ?? (request?.route === "read" && outcome.refused && outcome.error);
   const failures = [!probe.refused && probe, !textError && outcome, distribution, listing.reply, folder].filter(({ error }) => error);
-  for (const { error } of [...(analysis?.damaged_tables ?? []), ...(listing.damaged ?? [])]) damage.add(error);
+  for (const table of [...(analysis?.damaged_tables ?? []), ...(listing.damaged ?? [])]) damage.set(table.material, table);
   return {
     probe, analysis, isOver, listing, textError, outcome,
     folder: folder.value,
@@ -127,13 +130,15 @@ function draw() {
     });
     drawStatus(state, facts);
     drawControls(state, facts, pending);
-    drawResult(state, analysis, { play: playOwn, rewind: (count) => changeState(rewinding(state, count)) });
+    drawResult(state, analysis, { play: playOwn, rewind: (count) => changeState(revisiting(state, rewinding(state, count))) });
     drawHistogram(facts, loadRandom);
     drawGames(state, facts.listing);
     drawText(state, facts.textError);
     drawPromotion(state, facts.choices, playOwn);
     drawEmptyFolder(facts.folder);
-    setWarning("#damage", [...damage].join(" "));
+    // An error with another remedy, such as a newer format, shows once nothing is left to repair.
+    const damaged = [...damage.values()];
+    if (setText("#damage", repairAdvice(damaged) || damaged[0]?.error)) $("#damage").scrollIntoView({ block: "nearest" });
   });
   takeAutomaticStep();
 }
@@ -141,11 +146,12 @@ function draw() {
 // Does whatever follows without the user's help, such as using a reply or playing the defence's move.
 function takeAutomaticStep() {
   const { probe, analysis, choices, outcome, isOver } = facts;
-  const { request, playingLine } = pending;
+  const { request, playingLine, topMoves } = pending;
   clearTimeout(timer);
   if (outcome.value) return request.then(outcome.value);
   if (probe.refused && state.mode !== "set-up") return amendState({ mode: "set-up" });
   if (playingLine && (isOver || probe.error || analysis?.main_line.length === 0)) return setPending({});
+  if (topMoves && !canPlayTopMove(state, facts)) return setPending({});
   if (choices.length === 1 && !analysis) return play(choices);
   if (!analysis || (request && !outcome.error)) return;
   if (analysis.fen !== state.fen) return amendState({ fen: analysis.fen }); // the server's standard spelling
@@ -154,6 +160,7 @@ function takeAutomaticStep() {
     return amendState({ puzzle: { ...state.puzzle, fen: startOf(state), plies: analysis.dtq ?? 0 } });
   }
   if (choices.length === 1) return play(choices);
+  if (topMoves) return play([analysis.moves[0]], { nextPending: { topMoves: topMoves - 1 } });
   const pause = enteredAt + PAUSE_MS - performance.now();
   if (playingLine) {
     timer = setTimeout(play, pause, [analysis.main_line[0]], { nextPending: { playingLine } });
@@ -165,7 +172,7 @@ function takeAutomaticStep() {
 
 function play(moves, options) {
   const mode = state.mode === "set-up" ? "play" : state.mode;
-  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null), mode }, options);
+  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null, hasSeenSolution(state)), mode }, options);
 }
 
 function playOwn(moves) {
@@ -184,7 +191,9 @@ function send(route, parameters, request) {
 
 function loadRandom(dtq, delay) {
   const parameters = { material: facts.analysis.material, turn: turnIn(state.fen), dtq };
-  send("find", parameters, { delay, waitingFor: "Finding a position…", then: ({ fen }) => changeState(startingAt(fen)) });
+  // Asking again ends, since every position has a mirror image of the same length.
+  const then = ({ fen }) => (fen === state.fen ? loadRandom(dtq) : changeState(editing(state, fen)));
+  send("find", parameters, { delay, waitingFor: "Finding a position…", then });
 }
 
 function deal(plies = nextLength(state), delay = 0) {
@@ -198,7 +207,7 @@ function loadText() {
   if (parameters.has("fen")) {
     const opened = fromParameters(parameters);
     acceptText(body);
-    return changeState({ ...opened, puzzle: opened.puzzle ?? state.puzzle, flipped: state.flipped, solutionsSeen: state.solutionsSeen });
+    return changeState({ ...opened, puzzle: opened.puzzle ?? state.puzzle, flipped: state.flipped });
   }
   const then = ({ games }) => {
     const [first] = games;
@@ -207,10 +216,11 @@ function loadText() {
     if (first.m === null) {
       changeState({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
     } else {
-      const pasted = storePasted(body);
-      changeState({ ...startingGame(games, (pasted === state.pasted && state.game?.number) || 1), pasted });
+      const number = gameToOpen(games, state.game?.number ?? 1, facts.listing.games);
+      changeState({ ...startingGame(games, number), pasted: storePasted(body) });
     }
-    // On a small screen the text box is below the results, so scroll up to them, or to a warning.
+    // The text box may be far below the results, so scroll up to them, or to a warning.
+    scrollTo(0, 0);
     $("#panel").scrollTop += $("#damage:not([hidden]), #results").getBoundingClientRect().top - $("#panel").getBoundingClientRect().top;
   };
   send("read", {}, { body, waitingFor: "Reading…", then });
@@ -243,8 +253,8 @@ const clicks = {
   "turn-b": () => edit({ turn: "b" }),
   clear: () => edit({ pieces: {} }),
   flip: () => amendState({ flipped: !state.flipped }),
-  back: () => changeState(steppingBack(state)),
-  best: () => play([facts.analysis.moves[0]]),
+  back: () => (pending.topMoves ? setPending({ topMoves: pending.topMoves - 1 }) : changeState(steppingBack(state))),
+  best: () => setPending({ topMoves: (pending.topMoves ?? 0) + 1 }),
   "play-line": () => (pending.playingLine ? setPending({}) : play([facts.analysis.main_line[0]], { nextPending: { playingLine: true } })),
   deal,
   reveal: () => {
@@ -276,15 +286,14 @@ for (const [id, act] of Object.entries(changes)) $(`#${id}`).onchange = (event) 
 addEventListener("keydown", (event) => {
   const isTaken = event.defaultPrevented || event.target.matches("textarea, select, #game-number") || $("dialog[open]");
   if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A key that is held down must not store up moves, which would go on after it is released.
+  if (event.repeat && pending.topMoves) return;
   if (event.key in KEYS) $(KEYS[event.key]).click();
 });
 $("#promotion").oncancel = () => setPending({});
-// Back and Forward change the position, but not the user's settings. A reply by the defence would undo them.
-addEventListener("popstate", () => {
-  const arrived = { ...loadState(fromParameters), ...settingsOf(state), isPaused: false };
-  changeState({ ...arrived, isPaused: arrived.mode === "play" && isOpponentsTurn(arrived) }, { replace: true });
-});
-watchText(loadText);
+// Back and Forward change the position, but not the user's settings.
+addEventListener("popstate", () => changeState(revisiting(loadState(fromParameters), settingsOf(state)), { replace: true }));
+watchText({ load: loadText, onEdit: () => facts.textError && setPending({}) });
 watchGames((number) => changeState(startingGame(facts.listing.games, number)));
 
 amendState({});

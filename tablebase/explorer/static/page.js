@@ -22,7 +22,7 @@ export function setChildren(selector, sources, makeChildren) {
   if (drawnFrom.get(node)?.every((source, place) => source === sources[place])) return false;
   drawnFrom.set(node, sources);
   node.replaceChildren(...makeChildren());
-  node.scrollTop = 0;
+  node.scrollTo(0, 0);
   return true;
 }
 
@@ -45,8 +45,6 @@ export function setText(selector, text) {
   $(selector).hidden = !text;
   return setChildren(selector, [text], () => withCode(text || ""));
 }
-
-export const setWarning = (selector, text) => setText(selector, text) && $(selector).scrollIntoView({ block: "nearest" });
 
 // A click that leaves nothing focused lets the arrow keys go on stepping through the game.
 export function clickWithoutFocus(event) {

@@ -4,21 +4,28 @@ import { readFen } from "./fen.js";
 
 const MOST_EDITS = 50; // every history entry holds this list
 
+const PARAMETER_RULES = {
+  m: "it needs a whole number of plies, White to move, and no puzzle",
+  mode: "it must be puzzle or set-up",
+  side: "it must be w or b",
+};
+
 const INITIAL_STATE = {
   fen: "1q2/4/1p1N/Q3 w",
   // The moves that led here. Each has `uci`, `san`, the FEN that it was played `from`, its `dtq`,
   // the `best` distance that any move had there, and `hadHelp` if a puzzle's solution had been seen.
   played: [],
-  beforeEdits: [], // the `fen`, `played` and `game` that each edit replaced, so that it can be undone
+  // What each edit replaced, so that it can be undone: `fen`, `played`, `game`, and the `mode` it was made in.
+  beforeEdits: [],
   mode: "play", // or "puzzle", or "set-up"
   defence: false, // whether the computer plays the other side
   side: null, // the user's side against the defence; null means the side that moved first
-  isPaused: false, // the defence waits, because the browser's Back or Forward led to its turn
+  isPaused: false, // the defence waits, because the user went back to its turn
+  notice: "", // what was ignored in the address; it shows until the user's next step
   flipped: false,
   pasted: "", // the key of a pasted game file: see pasted.js
   game: null, // { number, m }, if the moves start from a game
   puzzle: null, // the latest one: { fen, solver, plies, showsSolution }; plies is null until known
-  solutionsSeen: [], // the FENs of the puzzles whose solutions the user has seen
 };
 
 export const turnIn = (fen) => readFen(fen).turn;
@@ -30,17 +37,18 @@ export const userSide = (state) => (state.mode === "puzzle" ? state.puzzle.solve
 export const isOpponentsTurn = (state) => hasOpponent(state) && !state.isPaused && turnIn(state.fen) !== userSide(state);
 
 // The part of the state that belongs to the user, and not to a position. Back and Forward keep it.
-export const settingsOf = ({ defence, side, flipped, solutionsSeen }) => ({ defence, side, flipped, solutionsSeen });
+export const settingsOf = ({ defence, side, flipped }) => ({ defence, side, flipped });
 
 export function fromParameters(parameters) {
   const fen = (parameters.get("fen") || INITIAL_STATE.fen).replaceAll("_", " ");
   const oneOf = (name, choices) => choices.find((choice) => choice === parameters.get(name));
-  const mode = oneOf("mode", ["puzzle", "set-up"]) ?? "play";
-  const side = oneOf("side", ["w", "b"]);
-  if (mode === "puzzle") return { ...INITIAL_STATE, ...startingPuzzle(fen, null, side) };
+  const [mode, side] = [oneOf("mode", ["play", "puzzle", "set-up"]), oneOf("side", ["w", "b"])];
   const m = Number(parameters.get("m"));
-  const game = Number.isInteger(m) && m > 0 && turnIn(fen) === "w" ? { number: null, m } : null;
-  return { ...INITIAL_STATE, fen, mode, game, defence: parameters.has("side"), side: side ?? null };
+  const game = Number.isInteger(m) && m > 0 && turnIn(fen) === "w" && mode !== "puzzle" ? { number: null, m } : null;
+  const ignored = Object.entries({ m: game, mode, side }).filter(([name, value]) => parameters.has(name) && !value);
+  const notice = ignored.map(([name]) => `The address's ${name} was ignored: ${PARAMETER_RULES[name]}.`).join(" ");
+  if (mode === "puzzle") return { ...INITIAL_STATE, ...startingPuzzle(fen, null, side), notice };
+  return { ...INITIAL_STATE, fen, mode: mode ?? "play", game, defence: Boolean(side), side: side ?? null, notice };
 }
 
 // A puzzle's address is that of its first position, whatever has been played since.
@@ -61,13 +69,13 @@ export function toParameters(state) {
 
 export const startingAt = (fen) => ({ fen, played: [], game: null, beforeEdits: [] });
 
-const undoingEdit = ({ beforeEdits }) => ({ ...beforeEdits.at(-1), beforeEdits: beforeEdits.slice(0, -1) });
+const undoingEdit = ({ beforeEdits, mode }) => ({ ...beforeEdits.at(-1), mode, beforeEdits: beforeEdits.slice(0, -1) });
 
 // An edit that reverses the last one brings back the moves that were played before it.
 export function editing(state, edited) {
-  const { fen, played, game, beforeEdits } = state;
+  const { fen, played, game, mode, beforeEdits } = state;
   if (!played.length && edited === beforeEdits.at(-1)?.fen) return undoingEdit(state);
-  return { ...startingAt(edited), beforeEdits: [...beforeEdits, { fen, played, game }].slice(-MOST_EDITS) };
+  return { ...startingAt(edited), beforeEdits: [...beforeEdits, { fen, played, game, mode }].slice(-MOST_EDITS) };
 }
 
 export function startingGame(games, number) {
@@ -81,8 +89,7 @@ export function startingPuzzle(fen, plies, solver = turnIn(fen)) {
 
 // `best` is the distance before the first move. Moves of the main line come without a distance of
 // their own: each is a best move, and leaves the other side one ply less.
-export function playing({ fen, played, solutionsSeen }, moves, best) {
-  const hadHelp = solutionsSeen.includes(startOf({ fen, played }));
+export function playing({ fen, played }, moves, best, hadHelp) {
   for (const { uci, san, dtq = best, fen: next } of moves) {
     played = [...played, { from: fen, uci, san, dtq, best, hadHelp }];
     fen = next;
@@ -94,11 +101,18 @@ export function playing({ fen, played, solutionsSeen }, moves, best) {
 // Keeps the first `count` moves.
 export const rewinding = ({ fen, played }, count) => ({ fen: played[count]?.from ?? fen, played: played.slice(0, count) });
 
+// Returns to an earlier position. If it is the defence's turn there, it waits, since its reply would undo that.
+export function revisiting(state, changes) {
+  const arrived = { ...state, ...changes, isPaused: false };
+  return { ...arrived, isPaused: arrived.mode === "play" && isOpponentsTurn(arrived) };
+}
+
 // Takes back a move or an edit. Against an opponent, it goes back to the user's last turn. Returns null
 // if there is nothing to take back.
 export function steppingBack(state) {
   const count = state.played.findLastIndex(({ from }) => !hasOpponent(state) || turnIn(from) === userSide(state));
   if (count >= 0) return rewinding(state, count);
   const lastEdit = state.beforeEdits.at(-1);
-  return lastEdit && (state.mode === "set-up" || lastEdit.played.length) ? undoingEdit(state) : null;
+  // Stepping back through a game must not go on to take apart the position that was set up for it.
+  return lastEdit && (state.mode === "set-up" || lastEdit.mode === "play" || lastEdit.played.length) ? undoingEdit(state) : null;
 }
