@@ -37,6 +37,7 @@ FENS = [
     "position fen q3/4/4/1Q2 w - - 0 1 moves b1c1 a4b4 c1b1 b4a4\n",
 ]
 PGN = ['[Event "a \\"b\\""]\n[FEN "q3/1P2/4/1Q2 w - - 0 1"]\n\n1. bxa4=R# {won} ; fast\n1-0\n\n']
+TABLES = ['```\nid,fen,turn\n#1,q3/1P2/4/1Q2,False\n"a\nb",q3/4/4/1Q2 w,1\n```\n']
 ROWS = ["oooooRRB", "oooooRBB", "oooooRBB", "oooooRRB", *4 * ["oooooooo"]]
 BOARDS = [
     "\n".join(ROWS) + "\n\n",
@@ -62,6 +63,7 @@ READERS = {
     "FEN": Reader(Position.from_fen, FENS + PGN),
     "FEN in other text": Reader(fen.count_fens, FENS + PGN),
     "FEN file": Reader(partial(parse_positions, source=""), FENS),
+    "CSV file": Reader(partial(parse_positions, source=""), TABLES),
     "PGN file": Reader(partial(parse_positions, source=""), PGN),
     "move": Reader(Position.from_fen("q3/1P2/4/1Q2 w").play, ["bxa4=R#!", "Qb1-c1"]),
     "materials": Reader(parse_materials, ["QRvQN, qp vs. qb"]),

@@ -14,10 +14,10 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from positions import positions_of
 from timing import TB, Usage, compare, run
 
-from tablebase import WHITE, Position, write_games
-from tablebase.find import random_position
+from tablebase import Position, write_games
 from tablebase.game.material import MAX_PIECES, QUICK_PIECES, tables_up_to
 
 RANK_MOVES = """
@@ -35,7 +35,7 @@ def random_positions(count: int, most_pieces: int, rng: random.Random) -> list[P
     """Make every number of pieces equally likely."""
     by_size = groupby(tables_up_to(most_pieces), lambda table: table.pieces)
     sizes = [[each for table in group for each in (table, table.swapped())] for _, group in by_size]
-    return [random_position(rng.choice(rng.choice(sizes)), WHITE, rng) for _ in range(count)]
+    return positions_of([rng.choice(rng.choice(sizes)) for _ in range(count)], rng)
 
 
 def write_files(folder: Path) -> None:
@@ -43,8 +43,9 @@ def write_files(folder: Path) -> None:
     games = [(each, rng.randint(1, 6)) for each in random_positions(10**6, MAX_PIECES, rng)]
     for count in (1, 1000, 10**6):
         write_games(folder / f"{count}.txt", games[:count])
-    fens = (f"{each.fen()}\n" for each in random_positions(100_000, QUICK_PIECES, rng))
+    fens = [f"{each.fen()}\n" for each in random_positions(100_000, QUICK_PIECES, rng)]
     (folder / "fens.txt").write_text("".join(fens))
+    (folder / "few.txt").write_text("".join(fens[:10_000]))
 
 
 def run_on(source: Path, output: Path, *command: object) -> Usage:
@@ -71,9 +72,10 @@ def main(against: Path | None, folder: Path) -> None:
     def each(program: str, *words: object) -> dict[str, list[object]]:
         return {name: [path / program, *words] for name, path in bins.items()}
 
-    race("A million games", million, each("tb", "query", million) | {"C minimax": [minimax]}, 3)
+    race("A million games", million, each("tb", "query", million) | {"C minimax": [minimax]}, 7)
     race("The same as CSV", million, each("tb", "query", million, "--format", "csv"), 3)
-    race("100,000 FENs", fens, each("tb", "probe", "-", "--format", "csv"), 3)
+    race("100,000 FENs", fens, each("tb", "probe", "-", "--format", "csv"), 7)
+    race("10,000 FENs as JSON", folder / "few.txt", each("tb", "probe", "-", "--format", "json"), 1)
     race("ranked_moves of 20,000 FENs", fens, each("python", "-P", "-c", RANK_MOVES), 3)
     for file in (folder / "1000.txt", folder / "1.txt"):
         race(f"Games: {file.stem}", file, each("tb", "query", file), 31)

@@ -8,17 +8,17 @@ import time
 from functools import partial
 from pathlib import Path
 
+from positions import positions_of
 from timing import TB, compare, run
 
-from tablebase import WHITE, Position, Tablebase, write_games
-from tablebase.find import random_position
+from tablebase import Position, Tablebase, write_games
 from tablebase.game.material import Material, parse_material, tables_up_to
 from tablebase.game.problems import problem_tables
 
 
 def random_positions(tables: list[Material], count: int, rng: random.Random) -> list[Position]:
     materials = [each for table in tables for each in (table, table.swapped())]
-    return [random_position(material, WHITE, rng) for material in rng.choices(materials, k=count)]
+    return positions_of(rng.choices(materials, k=count), rng)
 
 
 def quiet_positions(tables: Tablebase, name: str, count: int) -> list[Position]:

@@ -1,38 +1,41 @@
-"""Time the Python API on a fresh six-piece build: single probes and batches."""
+"""Time the Python API on a million random boards of up to six pieces, with a fresh build.
 
+The arrays are compared with loops over the methods of `Position`. With `--against`, those loops
+run in another installation.
+"""
+
+import argparse
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
-from tablebase import Position, Tablebase, build
-from tablebase.game.material import tables_up_to
+from tablebase import Tablebase, build, legal_move_mask, play_moves, sample_boards
 
 BOARDS = 1_000_000
-CODES = {letter: code for code, letter in enumerate("PNBRQ", 1)}
-
-
-def random_boards(count: int) -> np.ndarray:
-    """Draw from all six-piece positions, each as likely as any other."""
-    rng = np.random.default_rng(1)
-    tables = [table for table in tables_up_to(6) if table.pieces == 6]
-    materials = sorted({*tables, *(table.swapped() for table in tables)})
-    weights = np.array([material.positions() for material in materials])
-    parts = []
-    for material, wanted in zip(
-        materials, rng.multinomial(count, weights / weights.sum()), strict=True
-    ):
-        pieces = [CODES[p] for p in material.white] + [-CODES[p] for p in material.black]
-        boards = rng.permuted(np.tile(np.int8(pieces + 10 * [0]), (20 * wanted, 1)), axis=1)
-        legal = (boards[:, 12:] != 1).all(axis=1) & (boards[:, :4] != -1).all(axis=1)
-        parts.append(boards[legal][:wanted])
-    return rng.permutation(np.concatenate(parts))
+# Prints the seconds for one position. The tables are in the cache, and the positions are made.
+LOOPS = """
+import sys, time, numpy as np
+from tablebase import Position, Tablebase
+tables = Tablebase(sys.argv[1])
+positions = [Position.from_array(board) for board in np.load(sys.argv[2]).tolist()]
+for work in (tables.probe, tables.ranked_moves, lambda p: p.play(p.legal_moves[0])):
+    for _ in range(2):
+        began = time.perf_counter()
+        for position in positions:
+            work(position)
+    print((time.perf_counter() - began) / len(positions))
+"""
 
 
 def median_seconds(work: Callable[[], object]) -> float:
-    work()  # fills the cache
+    work()  # This fills the cache.
     times = []
     for _ in range(5):
         began = time.perf_counter()
@@ -41,17 +44,36 @@ def median_seconds(work: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def main(tables: Tablebase) -> None:
-    boards = random_boards(BOARDS)
-    batch = median_seconds(lambda: tables.probe_boards(boards)) / len(boards)
-    positions = [Position.from_array(board) for board in boards[:100_000].tolist()]
-    single = median_seconds(lambda: list(map(tables.probe, positions))) / len(positions)
-    print(f"one probe: {1e6 * single:.1f} µs")
-    print(
-        f"a batch: {1e-6 / batch:.1f} million a second, {single / batch:.0f}× as fast", flush=True
-    )
+def main(tables: Tablebase, python: str) -> None:
+    boards, _ = sample_boards(tables, BOARDS, pieces=6, seed=1)
+    moves = legal_move_mask(boards).argmax(axis=1)
+    np.save(few := tables.folder / "boards.npy", boards[:50_000])
+    printed = subprocess.check_output([python, "-P", "-c", LOOPS, tables.folder, few])
+    arrays = {
+        "probe_boards against probe": lambda: tables.probe_boards(boards),
+        "probe_moves against ranked_moves": lambda: tables.probe_moves(boards),
+        "the mask and a move, against legal_moves and play": lambda: (
+            legal_move_mask(boards),
+            play_moves(boards, moves),
+        ),
+    }
+    for (name, work), loop in zip(arrays.items(), map(float, printed.split()), strict=True):
+        each = median_seconds(work) / BOARDS
+        print(f"{name}: {1e6 * each:.2f} µs against {1e6 * loop:.1f} µs, {loop / each:.0f}×")
+    tracemalloc.start()
+    result = tables.probe_moves(boards).nbytes
+    print(f"probe_moves: {tracemalloc.get_traced_memory()[1] / result:.2f}× the result's memory")
+    tracemalloc.stop()
+    for choice in ({"pieces": 6}, {"material": "QRBvQRN"}):
+        plain, distinct = (
+            median_seconds(lambda: sample_boards(tables, BOARDS, distinct=on, **choice))  # noqa: B023
+            for on in (False, True)
+        )
+        print(f"sample_boards, {choice}: {plain:.2f} s, and {distinct / plain:.2f}× if distinct")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, default=sys.executable, metavar="PYTHON")
     with tempfile.TemporaryDirectory() as folder:
-        main(Tablebase(build(folder=folder).folder))
+        main(Tablebase(build(folder=folder).folder), str(parser.parse_args().against))

@@ -39,7 +39,7 @@ def time_marbles(other_commands: list[str]) -> None:
 
 def time_games_and_fens() -> None:
     games = f"{COUNT}\n" + (GAMES / "mixed.txt").read_text().partition("\n")[2] * (COUNT // 1000)
-    fens = "\n".join(position.fen() for position, _ in parse_games(games, "games"))
+    fens = "\n".join(parse_games(games, "games").fens())
     for read, text in ((parse_games, games), (parse_positions, fens)):
         began = time.process_time()
         count = len(read(text, "text"))

@@ -1,10 +1,11 @@
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tablebase.game.choice import Choice
 from tablebase.store.folder import find_folder
+from tablebase.system.machine import as_jobs
 from tablebase.util.wording import counted, format_duration, format_size
 
 from .shared import (
@@ -44,46 +45,24 @@ scheduler_option = click.option(
 @click.option("--repair", is_flag=True, help="Check the folder's tables and replace damaged ones.")
 @scheduler_option
 @tables_option
-def command(
-    materials: tuple[str, ...],
-    pieces: int | None,
-    problem: int | None,
-    jobs: int | None,
-    memory: str | None,
-    dry_run: bool,
-    repair: bool,
-    scheduler: str | None,
-    tables: str | None,
-) -> None:
+def command(materials: tuple[str, ...], dry_run: bool, tables: str | None, **options: Any) -> None:
     """Solve each MATERIAL, such as QRBPvQNP, and all that it leads to.
 
     With no argument, solve everything of up to six pieces. Tables that are already there are kept,
     so a stopped build resumes where it was.
     """
     from tablebase.builder.run import build, memory_limit, plan_build
-    from tablebase.system.machine import core_count
 
     if dry_run:
-        plan, _ = plan_build(
-            Choice(materials, pieces, problem), find_folder(tables), repair, progress=True
-        )
-        _print_plan(plan, jobs or core_count(), memory_limit(memory), bool(scheduler))
+        choice = Choice(materials, options["pieces"], options["problem"])
+        plan, _ = plan_build(choice, find_folder(tables), options["repair"], progress=True)
+        jobs, memory = as_jobs(options["jobs"]), memory_limit(options["memory"])
+        _print_plan(plan, jobs, memory, bool(options["scheduler"]))
         return
-    report = build(
-        materials,
-        pieces=pieces,
-        problem=problem,
-        folder=tables,
-        jobs=jobs,
-        memory=memory,
-        repair=repair,
-        scheduler=scheduler,
-        progress=True,
-    )
-    if repair:
-        print(
-            f"Repaired: {', '.join(report.repaired)}" if report.repaired else "No table is damaged."
-        )
+    report = build(materials, folder=tables, progress=True, **options)  # It has the same options.
+    if options["repair"]:
+        repaired = ", ".join(report.repaired)
+        print(f"Repaired: {repaired}" if repaired else "No table is damaged.")
     print(summary(report))
 
 

@@ -1,5 +1,4 @@
 import re
-from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from tablebase.game.board import WHITE
 from tablebase.game.choice import Choice
 from tablebase.game.material import Material
 from tablebase.game.pgn import format_pgn
-from tablebase.game.position import Move, Position, board_of
+from tablebase.game.position import Position, board_of
 from tablebase.game.problems import broken_constraint
 from tablebase.reading.game_file import MAX_GAMES, format_games
 from tablebase.store.folder import build_command
@@ -30,11 +29,10 @@ from .shared import (
     seconds_option,
     tables_option,
 )
+from .streams import write_lines
 
 if TYPE_CHECKING:
     from tablebase.find.finder import Finder
-
-Found = Sequence[tuple[Position, int]]
 
 
 def _parse_dtq(_context: click.Context, _option: click.Parameter, text: str | None) -> range | None:
@@ -91,16 +89,12 @@ def command(
     problem: int | None,
     dtq: range | None,
     count: int,
-    unique: bool,
-    puzzle: bool,
-    strict: bool,
-    distinct: bool,
-    longest: bool,
     seed: int | None,
     style: str,
     m: int | None,
     seconds: float,
     tables: str | None,
+    **conditions: bool,
 ) -> None:
     """List different random positions of the MATERIALs, with White to move.
 
@@ -117,8 +111,8 @@ def command(
     from tablebase.find.sampling import Selection, as_distances
     from tablebase.game.random_boards import as_seed
 
-    may_be_drawn = not (puzzle or strict or longest) and (dtq is None or 0 in dtq)
-    if style == "games" and m is None and may_be_drawn:
+    only_wins = any(conditions[name] for name in ("puzzle", "strict", "longest"))
+    if style == "games" and m is None and not only_wins and (dtq is None or 0 in dtq):
         raise click.UsageError("a draw has no distance to serve as m; give --m, or --dtq without 0")
     choice, tablebase = Choice(material, pieces, problem), Tablebase(tables)
     materials = choice.starting_materials()
@@ -129,17 +123,11 @@ def command(
         # Its error says how to build what is missing.
         built_materials(tablebase.folder, Choice((), pieces, problem))
 
-    engine = engine_of(tablebase)
-    finder = Finder(
+    engine, selection = (
+        engine_of(tablebase),
         Selection(materials, as_distances(dtq), WHITE, as_seed(seed)),
-        engine,
-        Limit(seconds),
-        unique=unique,
-        puzzle=puzzle,
-        strict=strict,
-        distinct=distinct,
-        longest=longest,
     )
+    finder = Finder(selection, engine, Limit(seconds), **conditions)
     found = []
     with progress_bar("Finding", count, wanted=True) as advance:
         for match in islice(finder.positions(partial(advance, 0)), count):
@@ -175,27 +163,19 @@ def _explain_shortfall(
     return f"{found}, and there are no more. {whose} longest win takes {longest} plies."
 
 
-def _print(engine: Engine, found: Found, style: str, m: int | None) -> None:
+def _print(engine: Engine, found: list[tuple[Position, int]], style: str, m: int | None) -> None:
+    oracle = engine.oracle()
+    # The distances are proven, so the search for their lines needs no time limit.
+    games = ((position, oracle.main_line(position, dtq, Limit()), dtq) for position, dtq in found)
+    rows = ((position.fen(), dtq, list(map(str, line))) for position, line, dtq in games)
     if style == "fen":
         print("\n".join(position.fen() for position, _ in found))
     elif style == "games":
         print(format_games((board_of(position), m or abs(dtq)) for position, dtq in found), end="")
+    elif style == "pgn":
+        print("\n".join(format_pgn(*game) for game in games), end="")
     elif style == "csv":
         print("fen,dtq,main_line")
-        for position, line, dtq in _with_main_lines(engine, found):
-            print(f"{position.fen()},{dtq},{' '.join(map(str, line))}")
-    elif style == "pgn":
-        print("\n".join(format_pgn(*game) for game in _with_main_lines(engine, found)), end="")
+        write_lines(f"{fen},{dtq},{' '.join(line)}\n" for fen, dtq, line in rows)
     else:
-        print_json(
-            [
-                {"fen": position.fen(), "dtq": dtq, "main_line": list(map(str, line))}
-                for position, line, dtq in _with_main_lines(engine, found)
-            ]
-        )
-
-
-def _with_main_lines(engine: Engine, found: Found) -> Iterator[tuple[Position, list[Move], int]]:
-    oracle = engine.oracle()
-    for position, dtq in found:  # The distances are proven, so their lines need no time limit.
-        yield position, oracle.main_line(position, dtq, Limit()), dtq
+        print_json([{"fen": fen, "dtq": dtq, "main_line": line} for fen, dtq, line in rows])

@@ -3,8 +3,8 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import suppress
 from operator import add
+from typing import NamedTuple
 
 import click
 
@@ -21,19 +21,13 @@ from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
 from tablebase.kernels.packed import PackedBoards
 from tablebase.reading.fen_file import parse_positions
-from tablebase.reading.game_file import holds_fen, parse_games
+from tablebase.reading.game_file import holds_fen, holds_game, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.system.progress import progress_bar
 from tablebase.tablebase import Tablebase, engine_of
 from tablebase.util.wording import counted
 
-from .shared import (
-    format_option,
-    jobs_option,
-    print_columns,
-    seconds_option,
-    tables_option,
-)
+from .shared import format_option, jobs_option, print_columns, seconds_option, tables_option
 from .streams import write_lines
 
 _FILE_SUFFIXES = (".csv", ".epd", ".fen", ".pgn", ".tsv", ".txt")
@@ -65,14 +59,13 @@ def command(
     --game, it is a game file. The format csv gives only each position's distance and best move,
     and is quick for many.
     """
-    engine, limit = engine_of(Tablebase(tables), jobs), Limit(seconds)
-    text = " ".join(fen)
+    probe, text = _Probe(engine_of(Tablebase(tables), jobs), Limit(seconds), style), " ".join(fen)
     if game:
-        _probe_game(text, game, engine, limit, style)
+        probe.print_game(text, game)
     elif position := _position_unless_file(text):
-        _print(PackedBoards.of(position), engine, limit, style)
+        probe.print(PackedBoards.of(position))
     else:
-        _print(_positions_in(text), engine, limit, style, as_list=True)
+        probe.print(_positions_in(text), as_list=True)
 
 
 def _position_unless_file(text: str) -> Position | None:
@@ -89,109 +82,86 @@ def _positions_in(file: str) -> PackedBoards:
     try:
         return parse_positions(text, source)
     except InputError:
-        games = None
-        with suppress(InputError):
-            games = parse_games(text, source)
-        if games:
+        if holds_game(text):
             raise InputError(f"{source} is a game file: add --game N, or use `tb query`") from None
         raise
 
 
-def _probe_game(file: str, number: int, engine: Engine, limit: Limit, style: str) -> None:
-    text = read_text(file)
-    try:
-        games = parse_games(text, source_name(file))
-    except InputError:
+class _Probe(NamedTuple):
+    engine: Engine
+    limit: Limit
+    style: str
+
+    def print_game(self, file: str, number: int) -> None:
+        text, source = read_text(file), source_name(file)
         if holds_fen(text):
-            raise InputError(f"{source_name(file)} is not a game file: leave out --game") from None
-        raise
-    if number > len(games):
-        held = counted(len(games), "game")
-        raise InputError(f"{source_name(file)} holds {held}, so there is no game {number}")
-    position, m = games.position(number - 1), games.limits[number - 1]
-    result = engine.oracle().result(position, limit, m, Detail.VERDICT)
-    try:
-        refusing_unknown(games, engine, limit)(number - 1, result)
-    except SearchLimitError as error:
-        if style in {"text", "pgn"}:
-            _print_one(analyse(position, engine.oracle(), NO_TIME), style)
-            sys.stdout.flush()
-        raise SearchLimitError(f"{source_name(file)}, {error}") from None
-    answer = "YES" if result.wins else "NO"
-    if style == "text":
-        plies = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
-        verb = "wins" if result.wins else "cannot force a win"
-        print(f"Game {number}: {answer}, White {verb} within {plies}.\n")
-    _print(PackedBoards.of(position), engine, limit, style, game=number, m=m, answer=answer)
+            raise InputError(f"{source} is not a game file: leave out --game")
+        if number > len(games := parse_games(text, source)):
+            held = counted(len(games), "game")
+            raise InputError(f"{source} holds {held}, so there is no game {number}")
+        position, m, oracle = (
+            games.position(number - 1),
+            games.limits[number - 1],
+            self.engine.oracle(),
+        )
+        result = oracle.result(position, self.limit, m, Detail.VERDICT)
+        try:
+            refusing_unknown(games, self.engine, self.limit)(number - 1, result)
+        except SearchLimitError as error:
+            if self.style in {"text", "pgn"}:
+                self._print_one(analyse(position, oracle, NO_TIME))
+            raise SearchLimitError(f"{source}, {error}") from None
+        answer = "YES" if result.wins else "NO"
+        if self.style == "text":
+            plies = "any number of plies" if m >= ANY_M else counted(m, "ply", "plies")
+            verb = "wins" if result.wins else "cannot force a win"
+            print(f"Game {number}: {answer}, White {verb} within {plies}.\n")
+        self.print(PackedBoards.of(position), game=number, m=m, answer=answer)
 
+    def print(self, boards: PackedBoards, as_list: bool = False, **extra: object) -> None:
+        """Print each result as it is made, and then raise if some are unknown."""
+        unknown = self._print_csv(boards) if self.style == "csv" else []
+        rows = range(0 if self.style == "csv" else len(boards))
+        # On a terminal the output itself shows the progress, and a bar would break into it.
+        with progress_bar("Probing", len(rows), as_list and not sys.stdout.isatty()) as advance:
+            for row in rows:
+                steps = analyse(boards.position(row), self.engine.oracle(), self.limit)
+                if self.style == "json":
+                    *_, analysis = steps
+                    text = json.dumps(analysis.as_dict() | extra, indent=2)
+                    if as_list:
+                        ending = "," if row + 1 in rows else "\n]"
+                        text = ("" if row else "[\n") + textwrap.indent(text, "  ") + ending
+                    print(text)
+                else:
+                    print(end="\n" if row else "")
+                    analysis = self._print_one(steps)
+                unknown += [] if analysis.searched_plies is None else [row]
+                advance(1)
+        if unknown:
+            folder, seconds = self.engine.tables.folder, self.limit.seconds
+            advice = search_advice(folder, map(boards.material, unknown), seconds)
+            which = f"{len(unknown):,} of {counted(len(boards), 'position')}" if as_list else "it"
+            raise SearchLimitError(f"a search of {seconds:g} s did not settle {which}. {advice}")
 
-def _print(
-    boards: PackedBoards,
-    engine: Engine,
-    limit: Limit,
-    style: str,
-    as_list: bool = False,
-    **extra: object,
-) -> None:
-    """Print the results, and then raise if some are unknown. JSON gets the `extra` fields too."""
-    if style == "csv":
-        answers = engine.answer(boards, limit, detail=Detail.BEST_MOVE, progress=True)
+    def _print_csv(self, boards: PackedBoards) -> list[int]:
+        answers = self.engine.answer(boards, self.limit, detail=Detail.BEST_MOVE, progress=True)
         print("fen,dtq,move,source")
         write_lines(map(add, boards.fens(), answers.map(_csv_fields)))
-        unknown = answers.open_rows()
-    else:
-        unknown = _print_analyses(boards, engine, limit, style, as_list, extra)
-    if unknown:
-        sys.stdout.flush()
-        advice = search_advice(engine.tables.folder, map(boards.material, unknown), limit.seconds)
-        which = f"{len(unknown):,} of the {len(boards):,} positions" if boards.turns[1:] else "it"
-        raise SearchLimitError(
-            f"a search of up to {limit.seconds:g} s did not settle {which}. {advice}"
-        )
+        return answers.unsettled_rows()
+
+    def _print_one(self, steps: Iterator[Analysis]) -> Analysis:
+        result = next(steps)
+        if self.style == "pgn":
+            sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
+        else:
+            _print_analysis(result, steps)
+        return result
 
 
 def _csv_fields(result: Result) -> str:
     dtq = known(result.dtq)
     return f",{'' if dtq is None else dtq},{result.move or ''},{result.source}\n"
-
-
-def _print_analyses(
-    boards: PackedBoards,
-    engine: Engine,
-    limit: Limit,
-    style: str,
-    as_list: bool,
-    extra: dict[str, object],
-) -> list[int]:
-    """Print each analysis as soon as it is made, and return the rows that are not settled."""
-    unknown = []
-    # On a terminal the output itself shows the progress, and a bar would break into it.
-    with progress_bar("Probing", len(boards), as_list and not sys.stdout.isatty()) as advance:
-        for row in range(len(boards)):
-            steps = analyse(boards.position(row), engine.oracle(), limit)
-            if style != "json":
-                print(end="\n" if row else "")
-                analysis = _print_one(steps, style)
-            else:
-                *_, analysis = steps
-                text = json.dumps(analysis.as_dict() | extra, indent=2)
-                opening = ",\n" if row else "[\n"
-                print(opening + textwrap.indent(text, "  ") if as_list else text, end="")
-            if analysis.searched_plies is not None:
-                unknown.append(row)
-            advance(1)
-    if style == "json":
-        print("\n]" if as_list else "")
-    return unknown
-
-
-def _print_one(steps: Iterator[Analysis], style: str) -> Analysis:
-    result = next(steps)
-    if style == "pgn":
-        sys.stdout.write(format_pgn(result.position, result.main_line, result.dtq))
-    else:
-        _print_analysis(result, steps)
-    return result
 
 
 def _print_analysis(result: Analysis, steps: Iterator[Analysis]) -> None:

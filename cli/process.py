@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise, takewhile
 from typing import Any, NoReturn
 
@@ -86,6 +86,8 @@ def _failures_reported(ctx: click.Context) -> Iterator[None]:
     try:
         yield
     except TablebaseError as error:
+        with suppress(OSError):
+            sys.stdout.flush()  # What was printed comes before the error.
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
         go_on = " Finished tables are kept: run the same command again to go on."

@@ -111,7 +111,6 @@ def command(
     else:
         write_lines(map([f"{word}\n" for word in _WORDS].__getitem__, answers.verdicts))
     if unknown := answers.open_rows():
-        sys.stdout.flush()
         advice = search_advice(tablebase.folder, map(games.material, unknown), seconds)
         verb = "is" if len(unknown) == 1 else "are"
         raise SearchLimitError(

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -57,18 +57,11 @@ if TYPE_CHECKING:
 @tables_option
 def command(
     materials: tuple[str, ...],
-    pieces: int | None,
-    problem: int | None,
-    by: str,
-    nontrivial: bool,
-    sample: int | None,
-    seed: int,
-    seconds: float,
-    jobs: int | None,
     style: str,
     plot: Path | None,
     shares: bool,
     tables: str | None,
+    **options: Any,
 ) -> None:
     """Count wins, draws and losses, and show how long the wins and losses take.
 
@@ -81,24 +74,13 @@ def command(
 
     from .stats_text import print_report
 
+    sample, by, nontrivial = options["sample"], options["by"], options["nontrivial"]
     _check_options(sample, plot)
-    tablebase, choice = Tablebase(tables), Choice(materials, pieces, problem)
+    tablebase, choice = Tablebase(tables), Choice(materials, options["pieces"], options["problem"])
     if sample:
         from tablebase.stats.sampling import estimate_distributions
 
-        groups = estimate_distributions(
-            tablebase,
-            materials,
-            sample=sample,
-            pieces=pieces,
-            problem=problem,
-            by=by,
-            nontrivial=nontrivial,
-            seed=seed,
-            seconds=seconds,
-            jobs=jobs,
-            progress=True,
-        )
+        groups = estimate_distributions(tablebase, materials, progress=True, **options)
         stats = None
         report = report_of(groups, choice.materials(if_empty=problem_tables(2)), by, nontrivial)
     else:
@@ -121,7 +103,7 @@ def command(
         elif stats:
             _print_counts(stats, style)
         else:
-            settings = {"sample": sample, "seed": seed, "nontrivial": nontrivial}
+            settings = {name: options[name] for name in ("sample", "seed", "nontrivial")}
             _print_estimates(groups, style, settings)
 
 

@@ -6,6 +6,7 @@ from tablebase.errors import TablebaseError
 from tablebase.game.choice import Choice
 from tablebase.game.dependencies import with_dependencies
 from tablebase.store.folder import find_folder
+from tablebase.system.machine import as_jobs
 from tablebase.util.wording import counted, format_duration
 
 from .build_command import memory_option, scheduler_option
@@ -45,7 +46,6 @@ def command(
     """
     from tablebase.builder.run import memory_limit
     from tablebase.builder.verify import verify_tables
-    from tablebase.system.machine import core_count
 
     began, folder = time.perf_counter(), find_folder(tables)
     built = built_materials(folder, Choice(materials, pieces, problem))
@@ -54,7 +54,7 @@ def command(
         folder,
         chosen,
         quick=quick,
-        jobs=jobs or core_count(),
+        jobs=as_jobs(jobs),
         memory=memory_limit(memory),
         scheduler=scheduler,
         progress=True,

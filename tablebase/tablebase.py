@@ -96,9 +96,9 @@ class Tablebase:
         >>> tables.probe_boards([Position.from_fen("q3/4/4/1Q2 w").array()])
         array([0], dtype=int16)
         """
-        from .engine.arrays import distances_of, pack
+        from .engine.arrays import pack, probe_array
 
-        return distances_of(pack(boards, turn), *self._engine_and_limit(seconds))
+        return probe_array(pack(boards, turn), *self._engine_and_limit(seconds))
 
     def probe_moves(
         self, boards: "ArrayLike", turn: "ArrayLike" = WHITE, *, seconds: float | None = None
@@ -108,9 +108,10 @@ class Tablebase:
         A best move is one that equals the board's own distance. The arguments are those of
         `probe_boards`, and `seconds` is for each move that needs a search.
         """
-        from .engine.arrays import outcomes_of, pack
+        from .engine.arrays import pack, probe_array
 
-        return outcomes_of(pack(boards, turn, may_be_over=True), *self._engine_and_limit(seconds))
+        packed = pack(boards, turn, may_be_over=True)
+        return probe_array(packed, *self._engine_and_limit(seconds), of_moves=True)
 
     def _engine_and_limit(self, seconds: float | None) -> tuple[Engine, Limit | None]:
         if seconds is None:  # A lookup asks for its own table, and need not list the folder.

@@ -197,8 +197,7 @@ class _TableCheck:
 
     def _check_file(self) -> None:
         try:
-            with remedies():
-                TableFile(self._tables.folder, self.table).check(self._monitor.raise_if_stopped)
+            TableFile(self._tables.folder, self.table).check(self._monitor.raise_if_stopped)
         except TablebaseError as error:
             self._damage = CheckError(str(error))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from itertools import compress
 from typing import Literal, NamedTuple, NoReturn, TypeVar
 
 from ..game.position import Move, code_of_move, move_of_code
@@ -70,7 +71,12 @@ class Answers:
         """Apply a function to each row. Millions share a few results, so it is called seldom."""
         return map(cache(lambda *fields: function(_result_of(*fields))), *self.columns)
 
+    def unsettled_rows(self) -> list[int]:
+        """List the rows that were searched, but whose distance is unknown."""
+        return list(compress(range(len(self.depths)), self.depths))
+
     def open_rows(self) -> list[int]:
+        """List the rows whose verdict is unknown."""
         rows, row = [], -1
         while (row := self.verdicts.find(OPEN, row + 1)) >= 0:
             rows.append(row)

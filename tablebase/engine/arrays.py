@@ -11,7 +11,7 @@ from ..game.board import WHITE
 from ..game.moves import ILLEGAL, MOVES
 from ..game.position import code_of_move
 from ..game.sides import as_sides
-from ..kernels._search import UNKNOWN, MoveArrays
+from ..kernels._search import UNKNOWN, MoveArrays, short_distances
 from ..kernels.packed import PackedBoards
 from ..util.ranges import split
 from .engine import Engine
@@ -49,47 +49,45 @@ def play_moves(boards: ArrayLike, moves: ArrayLike, turn: ArrayLike = WHITE) -> 
     raise InputError(f"row {row}: {move} is not legal in {packed.position(row).fen()}")
 
 
-def distances_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
-    distances = np.frombuffer(engine.answer(boards, limit).distances, np.int16)
-    if limit:
-        _require_settled(boards, np.flatnonzero(distances == UNKNOWN), distances, engine, limit)
+def plies_within(boards: NDArray[np.int8], limit: int) -> NDArray[np.uint8]:
+    """Search a few plies with White to move, and no tables. 0 means that no capture is forced."""
+    return np.frombuffer(short_distances(boards.tobytes(), bytes([limit]) * len(boards)), np.uint8)
+
+
+def probe_array(
+    boards: PackedBoards, engine: Engine, limit: Limit | None, of_moves: bool = False
+) -> NDArray[np.int16]:
+    """Give the distance of each board, or of each of its moves. Raise if any stays open."""
+    distances = (_outcomes_of if of_moves else _distances_of)(boards, engine, limit)
+    if limit and distances.min(initial=0) == UNKNOWN:
+        rows = np.flatnonzero(distances.reshape(len(boards), -1).min(axis=1) == UNKNOWN).tolist()
+        remark = f"{len(rows):,} of {len(boards):,} rows are open, from row {rows[0]} on"
+        error = open_board(boards, rows[0], engine, limit, remark)
+        error.unsettled, error.distances = rows, distances
+        raise error
     return distances
 
 
-def outcomes_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
+def _distances_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
+    return np.frombuffer(engine.answer(boards, limit).distances, np.int16)
+
+
+def _outcomes_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
     """Give each move its distance for the side that plays it, counting the move."""
     outcomes, moves = np.full((len(boards), len(MOVES)), ILLEGAL, np.int16), _moves_of(boards)
-    is_open = np.zeros(len(boards), np.bool_)
     for rows in split(boards.sorted()[0], _BOARDS_AT_ONCE):  # Neighbours need the same tables.
-        squares, turns, flat_places = moves.expand(rows, outcomes)
-        after = np.frombuffer(
-            engine.answer(PackedBoards(squares, turns), limit).distances, np.int16
-        )
-        places = np.asarray(flat_places)
-        outcomes.reshape(-1)[places] = np.where(after == UNKNOWN, after, -after - np.sign(after))
-        is_open[places[after == UNKNOWN] // len(MOVES)] = True
-    if limit:
-        _require_settled(boards, np.flatnonzero(is_open), outcomes, engine, limit)
+        squares, turns, places = moves.expand(rows, outcomes)
+        after = _distances_of(PackedBoards(squares, turns), engine, limit)
+        outcomes.put(np.asarray(places), np.where(after == UNKNOWN, after, -after - np.sign(after)))
     return outcomes
 
 
-def _require_settled(
-    boards: PackedBoards,
-    open_rows: NDArray[np.intp],
-    distances: NDArray[np.int16],
-    engine: Engine,
-    limit: Limit,
-) -> None:
-    if rows := open_rows.tolist():
-        advice = search_advice(
-            engine.tables.folder, [boards.material(rows[0])], limit.seconds, "seconds="
-        )
-        error = SearchLimitError(
-            f"searches of up to {limit.seconds:g} s left {len(rows):,} of {len(boards):,} boards "
-            f"open, the first in row {rows[0]} ({boards.position(rows[0]).fen()}). {advice}"
-        )
-        error.unsettled, error.distances = rows, distances
-        raise error
+def open_board(
+    boards: PackedBoards, row: int, engine: Engine, limit: Limit, remark: str
+) -> SearchLimitError:
+    advice = search_advice(engine.tables.folder, [boards.material(row)], limit.seconds, "seconds=")
+    fault = f"a search of {limit.seconds:g} s did not settle {boards.position(row).fen()}"
+    return SearchLimitError(f"{fault}, and {remark}. {advice}")
 
 
 def pack(boards: ArrayLike, turn: ArrayLike, *, may_be_over: bool = False) -> PackedBoards:

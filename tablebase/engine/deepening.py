@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from ..game.distance import distance_in
@@ -103,6 +104,9 @@ class Searcher:
         helper.start(self._poll.limit)
         return helper
 
+    def larger_cache(self) -> AbstractContextManager[None]:
+        return self.tables.searching() if self.tables else nullcontext()
+
     def start(self, limit: Limit) -> None:
         self._poll.limit = limit.started()
 
@@ -119,7 +123,8 @@ class Searcher:
         move = self.search_for_depth(0).move_without_search(*root, plies)
         if not move and plies > 2 and may_search:
             depth = plies if distance > 0 else plies - 2
-            move = self.search_for_depth(depth).move_by_search(*root, plies)
+            with self.larger_cache():
+                move = self.search_for_depth(depth).move_by_search(*root, plies)
         return move_of_code(move)
 
 

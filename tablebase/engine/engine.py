@@ -84,12 +84,11 @@ class Engine(NamedTuple):
             answers[row] = result = local.oracle.result(*question)
             if check:
                 check(row, result)
+            advance(1)
 
-        with (
-            progress_bar("Searching", len(hard_rows), progress) as advance,
-            self.tables.searching(),
-        ):
-            pool.run(search, hard_rows, advance)
+        bar = progress_bar("Searching", len(hard_rows), progress)
+        with bar as advance, self.tables.searching():
+            pool.run(search, hard_rows, partial(advance, 0))
         return answers
 
     def _answer_easy_rows(

@@ -1,7 +1,5 @@
 """The statement is silent on a side with no legal move. Our reading is that it loses on ply 2."""
 
-from contextlib import nullcontext
-
 from ..game.position import Position, board_of, material_of_position
 from ..kernels._search import FEWEST_PIECES_WITH_NO_MOVE, SHORT_PLIES, wins_if_no_move_wins
 from ..system.machine import as_jobs
@@ -20,11 +18,8 @@ def rests_on_no_move(
     A win or a loss is searched again with such a side drawing.
     """
     (white, black), wins, dtq = material_of_position(position), result.wins, known(result.dtq) or 0
-    if (
-        isinstance(wins, Unknown)
-        or dtq == 1
-        or max(len(white), len(black)) < FEWEST_PIECES_WITH_NO_MOVE
-    ):
+    can_always_move = max(len(white), len(black)) < FEWEST_PIECES_WITH_NO_MOVE
+    if can_always_move or isinstance(wins, Unknown) or dtq == 1:
         return False
     if not wins and wins_if_no_move_wins(board_of(position), min(m, SHORT_PLIES)):
         return True
@@ -34,8 +29,7 @@ def rests_on_no_move(
     pool = SearchPool(as_jobs(engine.jobs) if engine else 1)
     searcher = pool.searcher(engine.tables if engine else None, no_move_loses=False)
     searcher.start(limit)
-    with engine.tables.searching() if engine else nullcontext():
-        searched = settle_one(searcher, position, pool.spare_cores, lambda each: each.plies < plies)
+    searched = settle_one(searcher, position, pool.spare_cores, lambda each: each.plies < plies)
     if searched.distance is None and searched.is_open and searched.plies < plies:
         return Unknown(searched.plies)
     distance = searched.distance or 0

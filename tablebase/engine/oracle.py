@@ -95,8 +95,7 @@ class Oracle:
             for move, outcome in found.items()
             if outcome is None
         }
-        with self.tables.searching():
-            settle(self._searcher, list(replies.values()), self._pool.spare_cores)
+        settle(self._searcher, list(replies.values()), self._pool.spare_cores)
         for move, reply in sorted(replies.items(), key=lambda entry: entry[1].sort_key):
             if reply.distance is None:
                 del found[move]
@@ -116,8 +115,7 @@ class Oracle:
         self._searcher.start(_best_move_limit(limit or Limit()))
         while distance and len(line) < plies and position.legal_moves:
             try:
-                with self.tables.searching():
-                    move = self._searcher.best_move(position, distance, may_search=bool(limit))
+                move = self._searcher.best_move(position, distance, may_search=bool(limit))
             except TimeoutError:
                 raise self._line_error(position, limit) from None
             if not move:
@@ -160,8 +158,7 @@ class Oracle:
         self, position: Position, limit: Limit, wanted: Callable[[Deepening], bool]
     ) -> Deepening:
         self._searcher.start(limit)
-        with self.tables.searching():
-            return settle_one(self._searcher, position, self._pool.spare_cores, wanted)
+        return settle_one(self._searcher, position, self._pool.spare_cores, wanted)
 
 
 def _best_move_limit(limit: Limit) -> Limit:

@@ -33,20 +33,10 @@ class SearchPool:
         bits = max(_LEAST_TRANSPOSITION_BITS, TRANSPOSITION_BITS - halvings)
         return Searcher(tables, self._failed, transposition_bits=bits, no_move_loses=no_move_loses)
 
-    def run(
-        self,
-        task: Callable[[int], None],
-        numbers: Sequence[int],
-        advance: Callable[[float], object],
-    ) -> None:
-        """Call `task` with each number. The first failure, or Ctrl-C, stops all the threads."""
-
-        def work(number: int) -> None:
-            task(number)
-            advance(1)
-
-        when_idle, tick = self.spare_cores.release, partial(advance, 0)
-        run_tasks(work, numbers, self._at_once, self._failed.set, when_idle=when_idle, tick=tick)
+    def run(self, task: Callable[[int], None], rows: list[int], tick: Callable[[], object]) -> None:
+        """Call `task` with each row. The first failure, or Ctrl-C, stops all the threads."""
+        when_idle = self.spare_cores.release
+        run_tasks(task, rows, self._at_once, self._failed.set, when_idle=when_idle, tick=tick)
 
 
 def settle_one(
@@ -54,7 +44,7 @@ def settle_one(
 ) -> Deepening:
     """Do as `settle` does for one position, but without its overhead while the search is easy."""
     deepening, hard = Deepening(searcher, position), searcher.search.nodes + _HARD_NODES
-    with suppress(TimeoutError):
+    with suppress(TimeoutError), searcher.larger_cache():
         while deepening.is_open and wanted(deepening):
             if searcher.search.nodes > hard:
                 settle(searcher, [deepening], spare_cores, wanted)
@@ -76,7 +66,7 @@ def settle(
     """
     hard = searcher.search.nodes + _HARD_NODES
     errors: list[BaseException] = []
-    with suppress(TimeoutError), ExitStack() as helpers:
+    with suppress(TimeoutError), searcher.larger_cache(), ExitStack() as helpers:
         for deepening in _shallowest_first(deepenings, wanted):
             while searcher.search.nodes > hard and spare_cores.acquire(blocking=False):
                 helpers.callback(spare_cores.release)

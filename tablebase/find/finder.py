@@ -1,13 +1,14 @@
 """Keep the selected positions that meet the conditions, and record whether any were missed."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 from ..engine.engine import Engine
 from ..engine.limit import Limit
 from ..errors import InputError, SearchLimitError
 from ..game.material import QUICK_PIECES
-from ..game.position import Position
+from ..game.position import Position, board_of
 from ..kernels.dispatch import kernels
 from .puzzles import PuzzleChecker
 from .sampling import Selection
@@ -33,24 +34,24 @@ class Finder:
         longest: bool = False,
     ) -> None:
         self._turn, self._limit = selection.turn, limit.started()
-        self.timed_out = False
+        self.timed_out = True  # until the list has come to its end
         self.unsettled = 0  # positions that were skipped because a search could not check them
         checker = PuzzleChecker(engine.oracle(), self._limit)
-        self._condition = (
-            checker.is_strict
-            if strict
-            else checker.is_sound
-            if puzzle
-            else checker.has_one_best_move
-            if unique
-            else None
-        )
+        checks = {
+            checker.is_strict: strict,
+            checker.is_sound: puzzle,
+            checker.has_one_best_move: unique,
+        }
+        self._condition = next(filter(checks.get, checks), lambda _position, _distance: True)
         # A position is strict exactly if its images are, so one check serves them all. But the
         # images of a sound puzzle need not be sound.
-        self._drops_later_images = distinct and puzzle and not strict
+        self._yielded: set[int] | None = set() if distinct and puzzle and not strict else None
         merges_images = strict or (distinct and not puzzle)
         if puzzle or strict or longest:
-            selection = _wins_from(3 if puzzle or strict else 1, selection)
+            least = 3 if puzzle or strict else 1
+            selection = selection._replace(distances=[d for d in selection.distances if d >= least])
+            if not selection.distances:
+                raise InputError(f"puzzles and longest wins need a distance of {least} or more")
         first, *others = selection.materials
         # Small tables are quicker to build than to do without, and draws are slow to search.
         self.searches_random_boards = first.pieces > QUICK_PIECES and not (
@@ -68,30 +69,24 @@ class Finder:
     def positions(
         self, tick: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[Position, int]]:
-        """Yield the matches, and call `tick` for each position that is tried."""
-        yielded: set[int] = set()
-        try:
+        """Yield the matches, and call `tick` now and then while there are none."""
+        with suppress(SearchLimitError):
             for boards, distances in self._batches:
                 tick()
-                for row, distance in zip(boards, distances.tolist(), strict=True):
-                    position = Position(board := row.tobytes(), self._turn)
+                for board, distance in zip(boards, distances.tolist(), strict=True):
                     if self._limit.is_stopped:
-                        raise SearchLimitError("the search was stopped")
-                    if self._drops_later_images and kernels.least_image(board) in yielded:
-                        continue
-                    is_match = self._condition(position, distance) if self._condition else True
-                    self.unsettled += is_match is None
-                    if is_match and self._drops_later_images:
-                        yielded.add(kernels.least_image(board))
-                    if is_match:
+                        return
+                    if self._is_kept(position := Position(board.tobytes(), self._turn), distance):
                         yield position, distance
                     else:
                         tick()
-        except SearchLimitError:
-            self.timed_out = True
+            self.timed_out = False
 
-
-def _wins_from(plies: int, selection: Selection) -> Selection:
-    if distances := [distance for distance in selection.distances if distance >= plies]:
-        return selection._replace(distances=distances)
-    raise InputError(f"puzzles and longest wins need a distance of {plies} or more")
+    def _is_kept(self, position: Position, distance: int) -> bool:
+        if self._yielded and kernels.least_image(board_of(position)) in self._yielded:
+            return False
+        is_match = self._condition(position, distance)
+        self.unsettled += is_match is None
+        if is_match and self._yielded is not None:
+            self._yielded.add(kernels.least_image(board_of(position)))
+        return bool(is_match)

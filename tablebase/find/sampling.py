@@ -10,17 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..builder.advice import missing_tables, search_advice
-from ..engine.arrays import packed_array
+from ..builder.advice import missing_tables
+from ..engine.arrays import open_board, packed_array
 from ..engine.engine import Engine
 from ..engine.limit import Limit
 from ..errors import InputError, SearchLimitError
 from ..game.distance import ANY_M, DISTANCES
 from ..game.material import Material
 from ..game.random_boards import RandomBoards, generator_for
-from ..kernels._search import UNKNOWN
 from ..kernels.dispatch import kernels
-from ..kernels.packed import PackedBoards
 from ..store.distribution import distribution_of
 from ..store.matches import Batch, Matches, join_batches, rows_of
 from ..util.arguments import as_whole
@@ -88,12 +86,8 @@ class Selection(NamedTuple):
 
         def read(numbers: NDArray[np.int64]) -> Batch:
             numbers = np.sort(numbers)
-            parts = zip(
-                scans, np.split(numbers, np.searchsorted(numbers, firsts[1:])), firsts, strict=True
-            )
-            batch = join_batches(
-                scan.read(part - first) for scan, part, first in parts if len(part)
-            )
+            parts = enumerate(np.split(numbers, np.searchsorted(numbers, firsts[1:])))
+            batch = join_batches(scans[n].read(part - firsts[n]) for n, part in parts if len(part))
             return rows_of(batch, rng.permutation(len(numbers)))
 
         drawn, size = 0, _FIRST_BATCH
@@ -122,14 +116,13 @@ class Selection(NamedTuple):
             boards = source.draw(size, rng)
             packed = packed_array(boards, self.turn)
             answers = engine.answer(packed, limit, m)
-            distances, depths = np.frombuffer(answers.distances, np.int16), np.array(answers.depths)
-            is_open = (distances == UNKNOWN) & (depths.astype(np.int64) < min(m, 254))
+            distances = np.frombuffer(answers.distances, np.int16)
             # Leaving an open board out would favour the easy ones, so the list ends before it.
-            end = int(is_open.argmax()) if is_open.any() else size
+            end = next((row for row in answers.unsettled_rows() if answers.depths[row] < m), size)
             found = _unseen(self._matching((boards[:end], distances[:end])), seen)
             yield found
             if end < size:
-                raise _open_board(packed, end, engine, limit)
+                raise open_board(packed, end, engine, limit, "leaving it out would bias the sample")
             patience = limit.started() if len(found[1]) else patience
             if patience.is_up and (limit.is_up or not len(found[1])):
                 raise SearchLimitError(
@@ -144,14 +137,6 @@ class Selection(NamedTuple):
 
 def _unseen(batch: Batch, seen: kernels.BoardSet) -> Batch:
     return rows_of(batch, np.flatnonzero(np.frombuffer(seen.add(batch[0]), np.bool_)))
-
-
-def _open_board(boards: PackedBoards, row: int, engine: Engine, limit: Limit) -> SearchLimitError:
-    advice = search_advice(engine.tables.folder, [boards.material(row)], limit.seconds, "seconds=")
-    return SearchLimitError(
-        f"a search of up to {limit.seconds:g} s did not settle {boards.position(row).fen()}, and "
-        f"leaving it out would bias the sample. {advice}"
-    )
 
 
 def first_matches(streams: Sequence[Iterator[Batch]], count: int, seed: str) -> Batch:

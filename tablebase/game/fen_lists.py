@@ -17,7 +17,7 @@ Fens = Iterator[tuple[int, str]]
 
 _FENCE = r"(?m)^[ \t]*+(?:```|~~~)[`~\w \t]*+$"
 # A column's name is compared in lower case, and without spaces, hyphens and underscores.
-_SIDE_COLUMN = "turn|side|stm|(side|colou?r|player|white)?tomove|(active)?colou?r|wtm"
+_SIDE_COLUMN = "(turn|side|stm|(side|colou?r|player|white)?tomove|(active)?colou?r|wtm)$"
 _NUMBER_COLUMN = r"|#|id|index|n|no\.?|number|game|dtq|m|unnamed:0"
 _SIDES = SIDES_BY_NAME | {"true": True, "false": False, "1": True, "0": False}
 _TAG = r'\[ *+(?P<name>\w++)[ \t]*+"(?P<value>(?:[^"\\\n]|\\.)*+)" *+\]'
@@ -29,42 +29,36 @@ _PGN_TOKEN = (
 
 def fens_in(text: str, *, is_list: bool = True) -> Fens:
     """Text that is neither a table nor PGN has a FEN a line if it `is_list`, or else just one."""
-    text = text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    lines = (_without_fences(text) if "```" in text or "~~~" in text else text).split("\n")
+    lines = _without_fences(text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
     for number, line in enumerate(lines):  # A title may stand above the header.
         if count_fens(line):
             break
         if delimiter := _delimiter_of_header(line):
             # A table is read as it was saved, since a curly quote in a cell quotes nothing.
             return _fens_of_table(lines, number, delimiter)
-        if _name(line) == "fen":
-            lines = [
-                "" if n <= number or _name(each) == "fen" else each for n, each in enumerate(lines)
-            ]
+        if _name(line) == "fen":  # A single column is a list, whose lines may hold commas.
+            below = (each * (_name(each) != "fen") for each in lines[number:])
+            lines = [*number * [""], *below]
             break
     text = normalised("\n".join(lines))
     if "[" in text and re.search(rf"(?m)^(?:\{{[^{{}}\n]*+\}})?[ \t]*+{_TAG}", text):
         return _fens_of_pgn(text)
-    numbered = enumerate(text.split("\n") if is_list else [text], 1)
-    return ((n, line) for n, line in numbered if not is_list or _holds_data(line))
+    numbered = enumerate(text.split("\n"), 1)
+    listed = ((n, line) for n, line in numbered if line.strip()[:1] not in "#" or count_fens(line))
+    return listed if is_list else iter([(1, text)])
 
 
-def _holds_data(line: str) -> bool:
-    return line.strip()[:1] not in "#" or count_fens(line) > 0
-
-
-def _without_fences(text: str) -> str:
-    """Blank the lines of Markdown's fences, and the prose outside them."""
-    parts = re.split(_FENCE, text)
-    for place in range(0, len(parts) * (len(parts) % 2), 2) if parts[1:] else ():
-        lines = parts[place].split("\n")
-        is_data = [
-            count_fens(line) or _delimiter_of_header(line) or line[:1] == "[" for line in lines
-        ]
-        parts[place] = "\n".join(
-            line * bool(kept) for line, kept in zip(lines, is_data, strict=True)
-        )
-    return "".join(parts)
+def _without_fences(text: str) -> list[str]:
+    """Split text into lines, and blank Markdown's fences and the prose outside them."""
+    lines, is_outside = text.split("\n"), True
+    if ("```" in text or "~~~" in text) and (fences := len(re.findall(_FENCE, text))):
+        for number, line in enumerate(lines):
+            is_fence = bool(re.match(_FENCE, line))
+            is_outside ^= is_fence
+            is_data = count_fens(line) or _delimiter_of_header(line) or line.startswith("[")
+            if is_fence or (is_outside and fences % 2 == 0 and not is_data):
+                lines[number] = ""
+    return lines
 
 
 def _name(cell: str) -> str:
@@ -97,9 +91,7 @@ def _fens_of_table(lines: list[str], header: int, delimiter: str) -> Fens:
                 if names.count("fen") > 1:
                     raise InputError("several columns are named `fen`")
                 column = names.index("fen")
-                side_columns = [
-                    n for n, name in enumerate(names) if re.fullmatch(_SIDE_COLUMN, name)
-                ]
+                side_columns = [n for n, name in enumerate(names) if re.match(_SIDE_COLUMN, name)]
             elif count_fens(fen) or not _is_blank_or_comment(row, len(names)):
                 yield number, _with_side(fen, row, names, side_columns)
             number = header + rows.line_num + 1
@@ -110,11 +102,7 @@ def _fens_of_table(lines: list[str], header: int, delimiter: str) -> Fens:
 def _is_blank_or_comment(row: list[str], width: int) -> bool:
     """A full row that starts with a label such as `#1` or `#N/A` is no comment."""
     start = normalised("".join(row)).strip()
-    is_label = (
-        len(row) == width
-        and not start.startswith("# ")
-        and not count_fens(row[0].replace("#", " "))
-    )
+    is_label = len(row) == width and start[:2] != "# " and not count_fens(row[0].lstrip("#"))
     return not start or (start[0] == "#" and not is_label)
 
 

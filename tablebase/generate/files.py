@@ -10,8 +10,7 @@ from itertools import cycle, islice, product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.arrays import legal_move_mask
-from ..engine.short import plies_within
+from ..engine.arrays import legal_move_mask, plies_within
 from ..game.board import BLACK, PAWN, WHITE
 from ..game.problems import PROBLEM_GAMES, PROBLEM_LIMITS
 from .faults import Fault, broad_faults, narrow_faults

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.short import plies_within
+from ..engine.arrays import plies_within
 from ..game.board import BISHOP, KNIGHT, PAWN, QUEEN, ROOK
 from .randomness import SeededRandom
 from .rules import Boards, Step

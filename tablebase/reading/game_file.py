@@ -161,15 +161,18 @@ def _parsed(parser: "_Parser", text: str, source: str) -> Games:
 
 def read_positions(text: str, source: str) -> list[tuple[Position, int | None]]:
     """Read pasted text: one FEN, which has no m, or the games of a game file."""
-    if "/" in plain(text) and not _GAME_START.search(_prepared(text)):
+    if "/" in plain(text) and not holds_game(text):
         return [(Position.from_fen(text), None)]
     return list(parse_games(text, source))
 
 
 def holds_fen(text: str) -> bool:
     """Is this text a FEN? A game file that quotes a FEN in its title is not."""
-    start = text[:4000]
-    return bool(count_fens(normalised(start))) and not _GAME_START.search(_prepared(start))
+    return bool(count_fens(normalised(text[:4000]))) and not holds_game(text)
+
+
+def holds_game(text: str) -> bool:
+    return bool(_GAME_START.search(_prepared(text[: 2**20])))
 
 
 def _prepared(text: str) -> str:

@@ -10,10 +10,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.arrays import packed_array
+from ..engine.arrays import packed_array, plies_within
 from ..engine.engine import Engine
 from ..engine.limit import Limit
-from ..engine.short import plies_within
 from ..game.board import WHITE
 from ..game.choice import Choice
 from ..game.material import Material

@@ -16,12 +16,13 @@ _POLL_SECONDS = 0.1  # On Windows, Ctrl-C cannot end a wait that has no time lim
 @contextmanager
 def in_thread(
     work: Callable[[], object], stop: Callable[[], object], errors: list[BaseException]
-) -> Iterator[threading.Thread]:
+) -> Iterator[threading.Event]:
     """Run `work` beside the block, then `stop` it and wait. An error goes into `errors`.
 
-    Unlike the threads of `concurrent.futures`, this one keeps the process alive only if the thread
-    that starts it does.
+    Yield an event that is set when it ends. Unlike the threads of `concurrent.futures`, this one
+    keeps the process alive only if the thread that starts it does.
     """
+    is_done = threading.Event()
 
     def run() -> None:
         try:
@@ -29,12 +30,13 @@ def in_thread(
         except BaseException as error:
             errors.append(error)
             stop()
+        is_done.set()
 
     require_room_for_thread()
     thread = threading.Thread(target=run)
     try:
         thread.start()
-        yield thread
+        yield is_done
     finally:
         stop()
         if thread.is_alive():
@@ -73,9 +75,8 @@ def run_tasks(
 
     with ExitStack() as stack:
         started = [stack.enter_context(in_thread(take_tasks, end, errors)) for _ in range(threads)]
-        for thread in started:
-            while thread.is_alive():
-                thread.join(_POLL_SECONDS)
+        for is_done in started:
+            while not is_done.wait(_POLL_SECONDS):
                 tick()
     if errors:
         raise errors[0]

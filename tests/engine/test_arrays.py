@@ -103,7 +103,7 @@ def test_short_outcomes_of_crowded_boards_are_the_plain_ones_and_the_rest_stay_o
 
 def test_open_board_raises_with_the_other_results(tmp_path):
     with pytest.raises(
-        SearchLimitError, match=r"1 of 3 boards open, the first in row 1 .*seconds=10"
+        SearchLimitError, match=r"1 of 3 rows are open, from row 1 .*seconds=10"
     ) as raised:
         Tablebase(tmp_path).probe_boards([QUICK_WIN, LONGEST_WIN, QUICK_WIN], seconds=0)
     error = pickle.loads(pickle.dumps(raised.value))
