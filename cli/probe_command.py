@@ -1,7 +1,6 @@
 import json
 import os
 import sys
-import textwrap
 from collections.abc import Iterator
 from operator import add
 from typing import NamedTuple
@@ -131,7 +130,7 @@ class _Probe(NamedTuple):
                     text = json.dumps(analysis.as_dict() | extra, indent=2)
                     if as_list:
                         ending = "," if row + 1 in rows else "\n]"
-                        text = ("" if row else "[\n") + textwrap.indent(text, "  ") + ending
+                        text = ("" if row else "[\n") + "  " + text.replace("\n", "\n  ") + ending
                     print(text)
                 else:
                     print(end="\n" if row else "")

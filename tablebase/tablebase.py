@@ -25,6 +25,7 @@ from .game.sides import Side, as_side
 from .reading.game_file import as_games
 from .store.folder import Folder, built_tables, find_folder
 from .store.tables import Tables
+from .system.machine import as_jobs
 from .util.arguments import as_seconds, as_whole, wrong_argument
 
 if TYPE_CHECKING:
@@ -191,7 +192,7 @@ def engine_of(tablebase: Tablebase, jobs: int | None = None) -> Engine:
     if not isinstance(tablebase, Tablebase):
         raise wrong_argument("tables", "a Tablebase", tablebase)
     tablebase._tables.list_folder()
-    return Engine(tablebase._tables, None if jobs is None else as_whole(jobs, "jobs", 1))
+    return Engine(tablebase._tables, as_jobs(jobs))
 
 
 def answer_games(

@@ -1,6 +1,6 @@
 """The engine for NumPy's arrays: the distances of many boards, and of all their moves."""
 
-from functools import cache
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,11 +13,16 @@ from ..game.position import code_of_move
 from ..game.sides import as_sides
 from ..kernels._search import UNKNOWN, MoveArrays, short_distances
 from ..kernels.packed import PackedBoards
+from ..system.machine import as_jobs
+from ..system.threads import run_tasks
 from ..util.ranges import split
 from .engine import Engine
 from .limit import Limit
 
 _BOARDS_AT_ONCE = 2**14  # The positions after their moves take a few megabytes.
+_CODES = np.array(list(map(code_of_move, MOVES)), np.uint16)
+_NUMBERS = np.zeros(2**11, np.int16)  # by code
+_NUMBERS[_CODES] = range(len(MOVES))
 
 
 def legal_move_mask(boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.bool_]:
@@ -40,11 +45,11 @@ def play_moves(boards: ArrayLike, moves: ArrayLike, turn: ArrayLike = WHITE) -> 
     packed, chosen = pack(boards, turn, may_be_over=True), _whole_numbers(moves, ())
     if len(chosen) != len(packed):
         raise InputError(f"expected one move for each of {len(packed)} boards, not {len(chosen)}")
+    if len(strays := np.flatnonzero((chosen < 0) | (chosen >= len(MOVES)))):
+        raise InputError(f"row {strays[0]}: {chosen[strays[0]]} is not an index of MOVES, 0 to 259")
     after = np.empty((len(packed), 16), np.int8)
-    if (row := _moves_of(packed).play(np.ascontiguousarray(chosen, np.int64), after)) is None:
+    if (row := _moves_of(packed).play(_CODES[chosen], after)) is None:
         return after
-    if not 0 <= chosen[row] < len(MOVES):
-        raise InputError(f"row {row}: {chosen[row]} is not an index of MOVES, from 0 to 259")
     move = f"move {chosen[row]} ({MOVES[chosen[row]]})"
     raise InputError(f"row {row}: {move} is not legal in {packed.position(row).fen()}")
 
@@ -75,10 +80,18 @@ def _distances_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> 
 def _outcomes_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
     """Give each move its distance for the side that plays it, counting the move."""
     outcomes, moves = np.full((len(boards), len(MOVES)), ILLEGAL, np.int16), _moves_of(boards)
-    for rows in split(boards.sorted()[0], _BOARDS_AT_ONCE):  # Neighbours need the same tables.
+    parts = split(boards.sorted()[0], _BOARDS_AT_ONCE)  # Neighbours need the same tables.
+
+    def fill_in(rows: memoryview, engine: Engine = engine) -> None:
         squares, turns, places = moves.expand(rows, outcomes)
         after = _distances_of(PackedBoards(squares, turns), engine, limit)
         outcomes.put(np.asarray(places), np.where(after == UNKNOWN, after, -after - np.sign(after)))
+
+    if limit or len(parts) < 2:  # A search shares each part among the cores itself.
+        for part in parts:
+            fill_in(part)
+    else:
+        run_tasks(partial(fill_in, engine=engine._replace(jobs=1)), parts, as_jobs(engine.jobs))
     return outcomes
 
 
@@ -121,11 +134,4 @@ def _whole_numbers(values: ArrayLike, row_shape: tuple[int, ...]) -> NDArray[np.
 
 
 def _moves_of(boards: PackedBoards) -> MoveArrays:
-    return MoveArrays(boards.squares, boards.turns, _move_numbers())
-
-
-@cache
-def _move_numbers() -> NDArray[np.int16]:
-    numbers = np.zeros(2**11, np.int16)
-    numbers[list(map(code_of_move, MOVES))] = range(len(MOVES))
-    return numbers
+    return MoveArrays(boards.squares, boards.turns, _NUMBERS)

@@ -4,6 +4,7 @@ import threading
 from array import array
 from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 from ..builder.advice import remedies
@@ -61,7 +62,9 @@ class Engine(NamedTuple):
         """
         limits = array("q", [m]) if isinstance(m, int) else m
         answers = Answers(len(boards))
-        batch = Batch(boards.squares, boards.turns, limits, answers.columns, detail)
+        # No distance reaches 255, so for the compiled code that stands for any larger m.
+        in_bytes = limits if limits.itemsize == 1 else bytes(map(min, limits, repeat(255)))
+        batch = Batch(boards.squares, boards.turns, in_bytes, answers.columns, detail)
         rows, groups = boards.sorted(self.tables.largest_table_pieces if limit else MAX_PIECES)
         for group in groups:
             material = boards.material(group[0])

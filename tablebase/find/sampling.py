@@ -73,7 +73,7 @@ class Selection(NamedTuple):
 
     def _count(self, engine: Engine, material: Material) -> int:
         histogram = distribution_of(engine.tables, material, self.turn).histogram
-        return sum(histogram.get(distance, 0) for distance in self.distances)
+        return sum(map(histogram.__getitem__, histogram.keys() & self.distances))
 
     def _from_tables(
         self, engine: Engine, counts: NDArray[np.int64], rng: np.random.Generator

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, tee
 from os import PathLike
 
@@ -60,20 +60,22 @@ class Games(PackedBoards):
 
     def __init__(self) -> None:
         super().__init__(bytearray(), bytearray())
-        self.limits = array("q")
+        self.limits = array("B")  # This is widened only if an m needs it.
 
     def __iter__(self) -> Iterator[tuple[Position, int]]:
         return zip(map(self.position, range(len(self))), self.limits, strict=True)
 
-    def extend(self, boards: bytes | bytearray, limits: Iterable[int]) -> None:
+    def extend(self, boards: bytes | bytearray, limits: Sequence[int]) -> None:
         self.squares += boards
         self.turns += b"\1" * (len(boards) // 16)
+        if self.limits.itemsize == 1 and max(limits, default=0) > 255:
+            self.limits = array("q", self.limits)
         self.limits.extend(limits)
 
     def between(self, start: int, end: int) -> "Games":
         """Return the games from index `start` up to, but not including, `end`."""
         part = Games()
-        part.extend(self.squares[16 * start : 16 * end], self.limits[start:end])
+        part.extend(self.squares[16 * start : 16 * end], self.limits[start:end].tolist())
         return part
 
 
@@ -317,7 +319,7 @@ class _Parser:
         """Let compiled code read the games that are plainly written. Say whether it read any."""
         end, boards, limits = read_plain_games(self._text, first.start(), most)
         if boards:
-            self._games.extend(boards, array("q", limits))
+            self._games.extend(boards, array("q", limits).tolist())
             self._tokens = _TOKEN.finditer(self._text, end)
         return bool(boards)
 

@@ -92,9 +92,9 @@ def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
 
 
 def test_rows_out_of_range_are_refused():
-    batch = Batch(BOARD, b"\1", array("q", [1]), Answers(1).columns, 0)
+    batch = Batch(BOARD, b"\1", b"\1", Answers(1).columns, 0)
     moves = MoveArrays(BOARD, b"\1", np.zeros(2048, np.int16))
-    for rows in (array("q", [-1]), array("q", [1])):
+    for rows in (array("I", [2**32 - 1]), array("I", [1])):
         with pytest.raises(IndexError):
             batch.mark_as_built(rows)
         with pytest.raises(IndexError):
@@ -102,7 +102,7 @@ def test_rows_out_of_range_are_refused():
         with pytest.raises(IndexError):
             moves.expand(rows, np.empty((1, 260), np.int16))
     with pytest.raises(ValueError, match="for each board"):
-        Batch(BOARD, b"\1", array("q", [1]), Answers(2).columns, 0)
+        Batch(BOARD, b"\1", b"\1", Answers(2).columns, 0)
     with pytest.raises(ValueError, match="for each board"):
         moves.mark_legal(np.empty((1, 259), np.uint8))
     with pytest.raises(ValueError, match="for each move"):

@@ -5,7 +5,7 @@ from typing import Any
 import cython
 from cython import address, cfunc, declare, exceptval, nogil, pointer, sizeof
 from cython.cimports.bits import prefetch
-from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t
+from cython.cimports.libc.stdint import int16_t, int64_t, uint8_t, uint16_t, uint32_t
 from cython.cimports.libc.string import memset
 from cython.cimports.search_structs import (
     DEEPEST,
@@ -111,7 +111,7 @@ class Batch:
 
     squares: cython.const[uint8_t][::1]
     turns: cython.const[uint8_t][::1]
-    limits: cython.const[int64_t][::1]
+    limits: cython.const[uint8_t][::1]
     verdicts: uint8_t[::1]
     distances: int16_t[::1]
     moves: uint16_t[::1]
@@ -129,13 +129,13 @@ class Batch:
         if not fits or set(map(len, columns)) != {rows}:
             raise ValueError("expected 16 squares and one entry of each column for each board")
 
-    def mark_as_built(self, rows: cython.const[int64_t][::1]) -> None:
+    def mark_as_built(self, rows: cython.const[uint32_t][::1]) -> None:
         """Let `answer` look these rows up."""
         check_rows(rows, len(self.turns))
         for number in range(len(rows)):
             self.is_from_table[rows[number]] = True
 
-    def answer(self, rows: cython.const[int64_t][::1], search: Search) -> None:
+    def answer(self, rows: cython.const[uint32_t][::1], search: Search) -> None:
         """Fill in the rows. Those that need more than `SHORT_PLIES` get the verdict OPEN."""
         if search is None:
             raise TypeError("expected a search")
@@ -144,7 +144,8 @@ class Batch:
         with nogil:
             for number in range(len(rows)):
                 # The rows lie far apart, so each would otherwise wait for a cache miss.
-                prefetch(address(self.squares[16 * rows[min(number + 8, len(rows) - 1)]]))
+                later: int64_t = rows[min(number + 8, len(rows) - 1)]
+                prefetch(address(self.squares[16 * later]))
                 self._answer_row(rows[number], address(search.context), address(plain))
 
     @cfunc
@@ -159,12 +160,12 @@ class Batch:
             return 0
         state = declare(State)
         read_state(board, not self.turns[row], address(state))
-        m: int64_t = self.limits[row if len(self.limits) > 1 else 0]
+        m: cython.int = self.limits[row if len(self.limits) > 1 else 0]
         plies: cython.int = NOT_IN_TABLES
         if self.is_from_table[row]:  # No table stores a win on ply 1, so none is opened for it.
             plies = 1 if can_take_queen(state) else read_tables(context, state)
         if plies == NOT_IN_TABLES:
-            depth: cython.int = max(0, min(m, SHORT))
+            depth: cython.int = min(m, SHORT)
             # A win ends on an odd ply, so an even last ply is searched only to find a loss.
             if depth and depth % 2 == 0 and not self.detail:
                 depth -= 1
@@ -192,7 +193,7 @@ def _best_move_if_easy(context: pointer[Context], state: State, plies: cython.in
 
 
 @cfunc
-def check_rows(rows: cython.const[int64_t][::1], count: int64_t) -> cython.void:
+def check_rows(rows: cython.const[uint32_t][::1], count: int64_t) -> cython.void:
     for number in range(len(rows)):
-        if not 0 <= rows[number] < count:
+        if rows[number] >= count:
             raise IndexError("no such row of 16 squares")

@@ -4,7 +4,7 @@ from array import array
 
 import cython
 from cython import address, cast, cfunc, declare, exceptval, inline, nogil, pointer
-from cython.cimports.libc.stdint import int8_t, int64_t, uint8_t, uint16_t, uint64_t
+from cython.cimports.libc.stdint import int8_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.search_structs import ARMIES, GROUPS, PAWN_CODE, QUEEN_CODE
 
 # A board's counts have five bits for each piece: White's pawn to queen, then Black's, then faults.
@@ -97,12 +97,12 @@ def rows_by_material(
 
     Return them all, and the groups of those with at most that many pieces and both queens.
     """
-    if len(squares) != 16 * len(turns) or most_pieces > 14:
-        raise ValueError("expected 16 squares for each side to move, and at most 14 pieces")
+    if len(squares) != 16 * len(turns) or len(turns) >> 32 or most_pieces > 14:
+        raise ValueError("expected 16 squares for each of under 2**32 turns, and 14 pieces at most")
     groups: uint16_t[::1] = array("H", [0]) * len(turns)
     starts: int64_t[::1] = array("q", [0]) * (GROUPS + 1)
-    whole = memoryview(array("q", [0]) * len(turns))
-    rows: int64_t[::1] = whole
+    whole = memoryview(array("I", [0]) * len(turns))
+    rows: uint32_t[::1] = whole
     row: cython.Py_ssize_t
     group: cython.int
     with nogil:

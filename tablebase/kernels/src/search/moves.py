@@ -1,7 +1,7 @@
 """Move generation for the search, on bitboards.
 
 The search tries only safe moves: those after which the opponent cannot take the queen. They follow
-from checks and pins, as legal moves do in chess, provided that the mover cannot take the queen.
+from checks and pins, as legal moves do in chess, but for captures of the queen, which always win.
 """
 
 import cython
@@ -36,6 +36,9 @@ TAKES = declare(SquaresByMove)  # by piece and square: where it captures on an e
 WALKS = declare(SquaresByMove)  # where it moves without capturing, which differs for pawns
 RAY = declare(SquaresByMove)  # from one square through another to the edge
 SET_SIZE = declare(uint8_t[256])
+BYTE_OF_PIECE = declare(int8_t[16])
+PIECE_OF_BYTE = declare(uint8_t[256])  # by what a board's square holds
+SETS_OF_BYTE = declare(uint64_t[256])  # 16 bits each for White, Black, and their two queens
 
 
 @cfunc
@@ -76,6 +79,18 @@ def _destinations(state: State, origin: cython.int) -> Squares:
     occupied: Squares = state.own | state.other
     reach: Squares = TAKES[piece][origin] & state.other | WALKS[piece][origin] & ~occupied
     return reach & ~hidden_from(origin, occupied)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def is_legal(
+    state: State, origin: cython.int, target: cython.int, promotion: cython.int
+) -> cython.bint:
+    is_pawn: cython.bint = piece_on(state, origin) & 7 == PAWN_CODE
+    must_promote: cython.bint = is_pawn & promotes(state.side, target)
+    is_reached: cython.bint = state.own >> origin & _destinations(state, origin) >> target & 1
+    return is_reached & (must_promote == (promotion != 0))
 
 
 @cfunc
@@ -237,18 +252,18 @@ def read_state(
     board: pointer[cython.const[uint8_t]], side: cython.int, state: pointer[State]
 ) -> cython.int:
     pieces: uint64_t = 0
-    sides = declare(Squares[2], [0, 0])
-    queens = declare(Squares[2], [0, 0])
-    for square in range(16):
-        owner: cython.int = board[square] >> 7
-        code: uint64_t = 256 - board[square] if owner else board[square]
-        if code > QUEEN_CODE or (code == PAWN_CODE and promotes(owner, square)):
-            raise ValueError("the board holds no position")
-        if code:
-            pieces |= (code + 8 * owner) << 4 * square
-            sides[owner] |= only(square)
-        if code == QUEEN_CODE:
-            queens[owner] |= only(square)
+    sets: uint64_t = 0
+    is_faulty: cython.bint = False
+    for square in range(16):  # Branches here would often be mispredicted.
+        pieces |= cast(uint64_t, PIECE_OF_BYTE[board[square]]) << 4 * square
+        sets |= SETS_OF_BYTE[board[square]] << square
+        is_faulty |= cast(uint8_t, board[square] + QUEEN_CODE) > 2 * QUEEN_CODE
+    for file in range(4):
+        is_faulty |= (board[12 + file] == PAWN_CODE) | (board[file] == 256 - PAWN_CODE)
+    if is_faulty:
+        raise ValueError("the board holds no position")
+    sides = declare(Squares[2], [sets & ALL_SQUARES, sets >> 16 & ALL_SQUARES])
+    queens = declare(Squares[2], [sets >> 32 & ALL_SQUARES, sets >> 48])
     for owner in range(2):
         if size_of_set(queens[owner]) != 1 or size_of_set(sides[owner]) > 7:
             raise ValueError("a side has one queen and at most seven pieces")
@@ -263,7 +278,7 @@ def read_state(
 def write_state(state: State, board: pointer[int8_t]) -> cython.void:
     for square in range(16):
         piece = piece_on(state, square)
-        board[square] = 8 - piece if piece > 8 else piece
+        board[square] = BYTE_OF_PIECE[piece]
 
 
 @cfunc
@@ -286,6 +301,11 @@ def _derive_moves() -> cython.void:
             RAY[square][through] = BETWEEN[square][through] | behind
     for squares in range(256):
         SET_SIZE[squares] = bit_count(squares)
+    for side in range(2):
+        for code in range(PAWN_CODE, QUEEN_CODE + 1):
+            byte: uint8_t = -code if side else code
+            PIECE_OF_BYTE[byte], BYTE_OF_PIECE[code + 8 * side] = code + 8 * side, byte
+            SETS_OF_BYTE[byte] = (1 | cast(uint64_t, code == QUEEN_CODE) << 32) << 16 * side
 
 
 _derive_moves()
