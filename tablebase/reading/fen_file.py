@@ -11,13 +11,13 @@ from ..kernels.packed import PackedBoards
 
 def parse_positions(text: str, source: str) -> PackedBoards:
     """Read every position, or raise an `InputError` that names `source` and the line."""
+    packed = list(filter(None, map(pack_plain_fen, lines := text.splitlines())))
     try:
-        rows = bytearray().join(
-            pack_plain_fen(fen) or _pack(fen, line) for line, fen in fens_in(text)
-        )
+        if len(packed) < len(lines):  # Only a list that a program wrote is plain throughout.
+            packed = [pack_plain_fen(fen) or _pack(fen, line) for line, fen in fens_in(text)]
     except InputError as error:
         raise InputError(f"{source}, {error}") from None
-    if not rows:
+    if not (rows := bytearray().join(packed)):
         raise InputError(f"{source} holds no FEN")
     turns = rows[16::17]
     del rows[16::17]

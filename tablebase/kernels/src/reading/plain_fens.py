@@ -43,13 +43,15 @@ def _read_ranks(fen: str, board: pointer[uint8_t]) -> cython.int:
 
 def pack_plain_fen(fen: str) -> bytes | None:
     """Return the 16 squares and the turn of a FEN such as `q3/1P2/4/1Q2 w`, or None."""
-    board = declare(uint8_t[16])
-    memset(board, 0, 16)
-    if fen is None or not (length := _read_ranks(fen, board)):
+    row = declare(uint8_t[17])
+    memset(row, 0, 16)
+    if fen is None or not (end := _read_ranks(fen, row)) or not is_reachable(row, 2):
         return None
-    if fen[length:] not in (" w", " b", " w - - 0 1", " b - - 0 1") or not is_reachable(board, 2):
+    has_side: cython.bint = len(fen) >= end + 2 and fen[end] == " " and fen[end + 1] in "wb"
+    if not has_side or (len(fen) > end + 2 and fen[end + 2 :] != " - - 0 1"):
         return None
-    return cast(cython.p_char, board)[:16] + (b"\1" if fen[length + 1] == "w" else b"\0")
+    row[16] = fen[end + 1] == "w"
+    return cast(cython.p_char, row)[:17]
 
 
 @cfunc
