@@ -23,7 +23,8 @@ from tablebase.store.tables import Tables
 pytestmark = pytest.mark.kernels
 CHUNK = 16384
 UNCHECKED = "could not be checked, though its own checksums are right"
-READING_MODULES = {"grid", "index", "links", "listing"}
+READING_MODULES = {"index", "links", "listing", "lookup_queue", "queen_lists"}
+TYPE_MODULES = {"bits", "grids", "structs", "libc.stdint", "libc.string"}
 
 
 def rewrite(path, side, change):
@@ -167,7 +168,7 @@ def test_grid_holds_what_a_probe_gives_for_every_position(six_pieces, material, 
 def test_verifier_imports_nothing_that_generates_the_solvers_moves():
     source = (ROOT / "tablebase/kernels/src/table/audit.py").read_text()
     imported = set(re.findall(r"from (?:cython.cimports.|\.+)([\w.]+) import", source))
-    assert imported <= {"bits", "structs", "libc.stdint", "libc.string", *READING_MODULES}
+    assert imported <= TYPE_MODULES | READING_MODULES
 
 
 def test_least_memory_gives_the_same_verdicts_and_less_is_refused(tb, copy_of):

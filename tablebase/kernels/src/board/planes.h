@@ -13,6 +13,7 @@ typedef struct { Words words; } Plane;
 
 #define OPERATION static inline __attribute__((always_inline))
 #define EVERY_LANE 0x0001000100010001ull
+#define EVERY_BYTE 0x0101010101010101ull
 
 /* Sets */
 
@@ -30,6 +31,12 @@ OPERATION int is_empty(Plane plane) {
 #else
   return !(plane.words[0] | plane.words[1] | plane.words[2] | plane.words[3]);
 #endif
+}
+
+OPERATION Words bits_in_each_byte(Words words) {
+  words -= words >> 1 & 0x55 * EVERY_BYTE;
+  words = (words & 0x33 * EVERY_BYTE) + (words >> 2 & 0x33 * EVERY_BYTE);
+  return (words + (words >> 4)) & 0x0F * EVERY_BYTE;
 }
 
 OPERATION int size_of(Plane plane) {
@@ -167,11 +174,11 @@ OPERATION uint32_t matching_bytes(const uint8_t *bytes, int value) {
   __m256i run = _mm256_loadu_si256((const __m256i *)bytes);
   return _mm256_movemask_epi8(_mm256_cmpeq_epi8(run, _mm256_set1_epi8(value)));
 #else
-  typedef uint8_t Bytes __attribute__((vector_size(16), aligned(1), may_alias));
+  typedef uint8_t Run __attribute__((vector_size(16), aligned(1), may_alias));
   typedef uint64_t Pair __attribute__((vector_size(16)));
   uint32_t matches = 0;
   for (int half = 0; half < 2; half++) {
-    Pair equal = (Pair)(((const Bytes *)bytes)[half] == (uint8_t)value) & 0x0101010101010101;
+    Pair equal = (Pair)(((const Run *)bytes)[half] == (uint8_t)value) & 0x0101010101010101;
     for (int i = 0; i < 2; i++) matches |= (uint32_t)(equal[i] * 0x0102040810204080 >> 56) << (16 * half + 8 * i);
   }
   return matches;
@@ -218,15 +225,6 @@ OPERATION void set_values(uint8_t *values, const Plane *quiet, Plane among, int 
     set_bytes(values, places[0], value);
     set_bytes(values + sizes[0], places[1], value);
   }
-}
-
-/* Replace each of 16 bytes by the minimum of itself and the same byte of `other`. */
-OPERATION void lower_row(uint8_t *restrict row, const uint8_t *restrict other) {
-#ifdef __AVX2__
-  _mm_storeu_si128((__m128i *)row, _mm_min_epu8(_mm_loadu_si128((__m128i *)row), _mm_loadu_si128((__m128i *)other)));
-#else
-  for (int i = 0; i < 16; i++) row[i] = other[i] < row[i] ? other[i] : row[i];
-#endif
 }
 
 /* Zero those of `count` values that are `ply`. Return the least among `ply + 2`, `ply + 4` and so

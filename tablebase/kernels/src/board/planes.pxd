@@ -27,7 +27,6 @@ cdef extern from "planes.h" nogil:
 
     uint32_t matching_bytes(const uint8_t *bytes, int value)
     Plane with_value(const uint8_t *values, const Plane *quiet, int value)
-    void lower_row(uint8_t *row, const uint8_t *other)
     void set_values(uint8_t *values, const Plane *quiet, Plane among, int value)
     int take_value(uint8_t *values, int count, int ply)
 

@@ -4,19 +4,28 @@ Conversions are looked up in this order because it reads the child tables nearly
 """
 
 import cython
-from cython import address, cfunc, declare, exceptval, nogil, pointer
-from cython.cimports.bits import BLACK, Squares, ceil_div, lowest_bit, prefetch
+from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
+from cython.cimports.bits import ALL_SQUARES, BLACK, Squares, ceil_div, lowest_bit, prefetch
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
-from cython.cimports.planes import Plane, size_of, word_of
-from cython.cimports.solver_structs import SEGMENT, PlaneInfo, Slice
-from cython.cimports.structs import BLOCK, Cursor, Location
+from cython.cimports.planes import size_of
+from cython.cimports.queen_lists import (
+    LIST_ROOM,
+    STAYS,
+    QueenList,
+    list_pairs,
+    look_up,
+    map_squares,
+)
+from cython.cimports.solver_structs import SEGMENT, PlaneInfo, Slice, WaitingPlanes
+from cython.cimports.structs import BLOCK, QUEUE_PLANES, QUEUE_READS, Cursor, Location
 
 if not cython.compiled:
     from ..board.quiet import attacked_by, quiet_positions
-    from ..board.symmetry import image_of, inverse_of
+    from ..board.symmetry import SQUARE_IMAGE, SQUARE_ORIGIN, image_of, inverse_of
     from ..table.index import advance, anchor_entry, locate_image, seek
-    from .conversions import SCORE_INDEX, merge_stored_scores, score_conversions, store_scores
+    from ..table.lookup_queue import read_queue
+    from .conversions import queue_conversions, store_best_conversions
     from .histogram import total_of
     from .numbering import locate_plane
     from .plane_info import values_of
@@ -69,30 +78,70 @@ def _is_duplicate(slice: pointer[Slice], cursor: pointer[Cursor], number: uint64
 
 
 @cfunc
+@inline
 @nogil
-@exceptval(-1)
-def _convert_placement(
-    slice: pointer[Slice], cursor: pointer[Cursor], number: uint64_t
-) -> cython.int:
-    placement = address(cursor.placement)
-    scores = declare(uint8_t[256])
+@exceptval(check=False)
+def _list_quiet(
+    positions: pointer[QueenList], colour: cython.int, empty: Squares, safe: Squares
+) -> cython.void:
+    """List a plane's quiet positions in the order of their values. The mover's queen is `own`."""
+    quiet = quiet_positions(colour, empty, safe)
+    if colour == BLACK:
+        positions.count = list_pairs(positions.other, positions.own, address(quiet), empty)
+    else:
+        positions.count = list_pairs(positions.own, positions.other, address(quiet), empty)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _queue_placement_conversions(
+    slice: pointer[Slice],
+    waiting: pointer[WaitingPlanes],
+    cursor: pointer[Cursor],
+    number: uint64_t,
+) -> cython.void:
+    placement, empty = address(cursor.placement), cursor.empty
     attacked = declare(Squares[2])
     for colour in range(2):
-        attacked[colour] = attacked_by(colour, placement, cursor.empty)
+        attacked[colour] = attacked_by(colour, placement, empty)
     for colour in range(2):
         half = slice.halves[colour]
-        size = slice.outputs[colour].plane_sizes[number - slice.batch_first]
-        if size and half.colour == colour:
+        if half.colour == colour and slice.outputs[colour].plane_sizes[number - slice.batch_first]:
+            plane = waiting.planes + waiting.count
+            waiting.count += 1
             location = _plane_at(slice, colour, cursor, number)
             prefetch(half.infos + location.number)
-            safe: Squares = cursor.empty & ~attacked[colour]
-            defended = attacked[1 - colour]
-            score_conversions(scores, slice.links, colour, placement, cursor.empty, safe, defended)
-            quiet = quiet_in(half.infos + location.number, colour)
-            values = values_of(half, location.number)
-            if slice.is_later_pass:
-                merge_stored_scores(scores, values, colour, location.symmetry, quiet)
-            store_scores(values, scores, colour, location.symmetry, quiet)
+            plane.half, plane.number, plane.first = half, location.number, waiting.queue.count
+            # The values are in the order of the mirror image that is solved.
+            positions, symmetry = address(plane.positions), location.symmetry
+            safe = image_of(symmetry, empty & ~attacked[colour])
+            _list_quiet(positions, colour, image_of(symmetry, empty), safe)
+            if half.row_by_arrangement:
+                map_squares(positions.own, positions.count, SQUARE_ORIGIN[symmetry])
+                map_squares(positions.other, positions.count, SQUARE_ORIGIN[symmetry])
+            queue_conversions(
+                address(waiting.queue), slice.links, colour, placement, empty, attacked[1 - colour]
+            )
+            plane.end = waiting.queue.count
+
+
+@cfunc
+@nogil
+@exceptval(-1)
+def _convert_waiting(slice: pointer[Slice], waiting: pointer[WaitingPlanes]) -> cython.int:
+    for number in range(waiting.count):
+        plane = waiting.planes + number
+        plane.values = values_of(plane.half, plane.number)
+        prefetch(plane.values)
+    read_queue(address(waiting.queue))
+    for number in range(waiting.count):
+        plane = waiting.planes + number
+        lookups, count = waiting.queue.lookups + plane.first, plane.end - plane.first
+        store_best_conversions(
+            plane.values, address(plane.positions), lookups, count, slice.is_later_pass
+        )
+    waiting.count = waiting.queue.count = 0
     return 0
 
 
@@ -102,12 +151,16 @@ def _convert_placement(
 def convert_planes(slice: pointer[Slice], first: uint64_t, count: uint64_t) -> cython.int:
     """Give each quiet position the distance of its best conversion."""
     cursor = declare(Cursor)
+    waiting = declare(WaitingPlanes)
+    waiting.count = waiting.queue.count = 0
     seek(slice.numbering, address(cursor), first)
     for number in range(first, first + count):
         if not _is_duplicate(slice, address(cursor), number):
-            _convert_placement(slice, address(cursor), number)
+            _queue_placement_conversions(slice, address(waiting), address(cursor), number)
+        if waiting.queue.count >= QUEUE_READS or waiting.count + 2 > QUEUE_PLANES:
+            _convert_waiting(slice, address(waiting))
         advance(slice.numbering, address(cursor))
-    return 0
+    return _convert_waiting(slice, address(waiting))
 
 
 @cfunc
@@ -136,25 +189,15 @@ def _reorder_values(
     symmetry: cython.int,
 ) -> cython.void:
     """Copy out a plane that was solved as a mirror image, or with the colours swapped."""
-    by_queens = declare(uint8_t[256])
-    quiet: Plane = quiet_in(info, solved_as)
-    for rank in range(4):
-        index = SCORE_INDEX[solved_as][symmetry] + 64 * rank
-        left: uint64_t = word_of(quiet, rank)
-        while left:
-            by_queens[index[lowest_bit(left)]] = values[0]
-            values += 1
-            left &= left - 1
+    positions = declare(QueenList)
+    found = declare(uint8_t[LIST_ROOM])
     back = inverse_of(symmetry)
-    empty, safe = image_of(back, info.empty), image_of(back, info.safe[solved_as])
-    quiet = quiet_positions(colour, empty, safe)
-    for rank in range(4):
-        index = SCORE_INDEX[colour][0] + 64 * rank
-        left = word_of(quiet, rank)
-        while left:
-            output[0] = by_queens[index[lowest_bit(left)]]
-            output += 1
-            left &= left - 1
+    _list_quiet(
+        address(positions), colour, image_of(back, info.empty), image_of(back, info.safe[solved_as])
+    )
+    quiet, image = quiet_in(info, solved_as), SQUARE_IMAGE[symmetry]
+    look_up(found, address(positions), ALL_SQUARES, STAYS, address(quiet), values, image, solved_as)
+    memcpy(output, found, info.size)
 
 
 @cfunc

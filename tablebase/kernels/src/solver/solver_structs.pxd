@@ -3,7 +3,8 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from planes cimport Plane
-from structs cimport Links, Numbering
+from queen_lists cimport QueenList
+from structs cimport QUEUE_PLANES, Links, LookupQueue, Numbering
 
 cdef enum:
     MAX_ROOKS_AND_MINORS = 6  # rooks, bishops and knights of one side
@@ -54,6 +55,20 @@ cdef struct SliceHalf:
     uint8_t *values  # a byte for each quiet position
     uint64_t values_used
     uint64_t *tile_starts  # in `values`
+
+# A plane whose conversions are the lookups from `first` up to `end` of a queue.
+cdef struct WaitingPlane:
+    SliceHalf *half
+    uint64_t number
+    uint8_t *values
+    int first
+    int end
+    QueenList positions
+
+cdef struct WaitingPlanes:
+    int count
+    WaitingPlane planes[QUEUE_PLANES]
+    LookupQueue queue
 
 # A set of quiet positions for each plane, in `width` bytes each: 32, or 4 or 8 if packed.
 cdef struct Sets:

@@ -4,6 +4,7 @@ from libc.stdint cimport int8_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from bits cimport Placement, Squares
 from planes cimport Plane
+from queen_lists cimport QueenList
 
 cdef enum:
     BLOCK = 64  # placements whose number of values is stored as one sum
@@ -11,6 +12,10 @@ cdef enum:
     CHUNK = 16384  # bytes that are compressed together
     MOST_QUIET = 94  # the most quiet positions that any plane has
     SLACK = 64  # spare bytes after a buffer that vector instructions read
+    OVERRUN = 16  # bytes after a stored plane's values that may be read
+    QUEUE_READS = 64  # lookups that are read together
+    QUEUE_ROOM = 192  # those, and 64 moves for each side of one more placement
+    QUEUE_PLANES = 32  # planes that may wait for their lookups
     LONGEST = 254  # the most plies that a byte holds
     MIRROR_RANKS = 2  # the symmetry that goes with a colour swap
     NOTHING = 4  # in place of a kind: no capture, or no promotion
@@ -72,8 +77,9 @@ cdef struct Reader:
 
 cdef struct StoredPlane:
     Plane quiet
+    int size
     const uint8_t *values
-    uint8_t joined[MOST_QUIET]  # for values that straddle two chunks
+    uint8_t joined[MOST_QUIET + OVERRUN]  # for values that lie at the end of a chunk
 
 # Walks through the matches of a block.
 cdef struct MatchWalk:
@@ -92,15 +98,39 @@ cdef struct Link:
     Reader *reader
     bint swapped
 
+# A child's plane, and where the mover's queen may stand before the move and stands after it.
+cdef struct Lookup:
+    Reader *reader
+    Location location
+    Squares origins
+    int8_t target
+    uint8_t own_is_black  # in the stored colours
+    StoredPlane plane
+
+cdef struct LookupQueue:
+    int count
+    Lookup lookups[QUEUE_ROOM]
+
 # Links by mover, captured kind and promoted kind.
 cdef struct Links:
     Link to[2][NOTHING + 1][NOTHING + 1]
 
+ctypedef uint16_t TargetsByPiece[2][5][16]
 ctypedef uint16_t PathsByPiece[2][5][16][16]
 
-# A cell of a grid whose stored plies are not those that its children give.
+# A placement that is being verified. Its own plane is its first lookup, and the last is before `end`.
+cdef struct Audit:
+    Cursor cursor
+    QueenList positions
+    Squares queen_reach[16]
+    int first
+    int end
+
+# A position whose stored plies are not those that its children give.
 cdef struct Fault:
-    int cell
+    Placement placement
+    int own_queen
+    int other_queen
     int stored
     int derived
 

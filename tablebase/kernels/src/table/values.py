@@ -35,7 +35,17 @@ from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planes import size_of
-from cython.cimports.structs import BLOCK, CHUNK, PAGE, Block, Cursor, Page, Reader, StoredPlane
+from cython.cimports.structs import (
+    BLOCK,
+    CHUNK,
+    OVERRUN,
+    PAGE,
+    Block,
+    Cursor,
+    Page,
+    Reader,
+    StoredPlane,
+)
 
 if not cython.compiled:
     from ..board.quiet import attacked_by, quiet_positions
@@ -237,7 +247,7 @@ def _load_block(reader: pointer[Reader], number: uint64_t) -> cython.int:
 @inline
 @nogil
 @exceptval(check=False)
-def _loaded_block(reader: pointer[Reader], number: uint64_t) -> pointer[Block]:
+def loaded_block(reader: pointer[Reader], number: uint64_t) -> pointer[Block]:
     """Return NULL unless the block has been loaded."""
     page = cast(pointer[Page], published(reader.pages + number // PAGE))
     return cast(pointer[Block], published(page.blocks + number % PAGE) if page else cython.NULL)
@@ -263,19 +273,21 @@ def read_plane(
     """Fill `plane` for the placement that has this number and these empty squares."""
     if number >= reader.placements:
         raise IndexError("that placement has not been solved")
-    while not (block := _loaded_block(reader, number // BLOCK)):
+    while not (block := loaded_block(reader, number // BLOCK)):
         _load_block(reader, number // BLOCK)
     entry = block.entries[number % BLOCK]
     plane.quiet = quiet_positions(reader.side, empty, entry.safe)
     plane.values = plane.joined
     size: uint64_t = size_of(plane.quiet)
+    plane.size = size
     start: uint64_t = block.start + entry.offset
-    room: uint64_t = CHUNK - start % CHUNK
+    room: uint64_t = min(CHUNK - start % CHUNK, reader.size - start)
     if size:
         point_at(reader, start, plane)
-    if size > room:
-        memcpy(plane.joined, plane.values, room)
-        point_at(reader, start + room, plane)
-        memcpy(plane.joined + room, plane.values, size - room)
+    if size and size + OVERRUN > room:
+        memcpy(plane.joined, plane.values, min(size, room))
+        if size > room:
+            point_at(reader, start + room, plane)
+            memcpy(plane.joined + room, plane.values, size - room)
         plane.values = plane.joined
     return 0
