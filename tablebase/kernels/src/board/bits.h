@@ -20,25 +20,37 @@ static inline int bit_count(uint64_t bits) {
 #endif
 }
 
-/* Parallel bit extract: renumber `bits`, a subset of `among`, by their places in `among`. */
-static inline uint64_t squeeze(uint64_t bits, uint64_t among) {
+/* By a byte: how many bits it has. By two bytes: `squeeze` and `unsqueeze`, the mask coming first. */
+static uint8_t BIT_COUNT[256], SQUEEZED[256][256], UNSQUEEZED[256][256];
+
+static void __attribute__((constructor)) derive_byte_tables(void) {
+  for (int among = 1; among < 256; among++) {
+    int lowest = among & -among, rest = among ^ lowest;
+    BIT_COUNT[among] = BIT_COUNT[rest] + 1;
+#ifndef __AVX2__
+    for (int bits = 0; bits < 256; bits++) {
+      SQUEEZED[among][bits] = SQUEEZED[rest][bits] << 1 | ((bits & lowest) != 0);
+      UNSQUEEZED[among][bits] = UNSQUEEZED[rest][bits >> 1] | (bits & 1) * lowest;
+    }
+#endif
+  }
+}
+
+/* Parallel bit extract: renumber `squares`, a subset of `among`, by their places in `among`. */
+static inline unsigned squeeze(unsigned squares, unsigned among) {
 #ifdef __AVX2__
-  return _pext_u64(bits, among);
+  return _pext_u32(squares, among);
 #else
-  uint64_t places = 0;
-  for (; bits; bits &= bits - 1) places |= 1ull << bit_count(among & ((bits & -bits) - 1));
-  return places;
+  return SQUEEZED[among & 255][squares & 255] | SQUEEZED[among >> 8][squares >> 8] << BIT_COUNT[among & 255];
 #endif
 }
 
 /* Parallel bit deposit, the inverse of `squeeze`. Places beyond the size of `among` are dropped. */
-static inline uint64_t unsqueeze(uint64_t places, uint64_t among) {
+static inline unsigned unsqueeze(unsigned places, unsigned among) {
 #ifdef __AVX2__
-  return _pdep_u64(places, among);
+  return _pdep_u32(places, among);
 #else
-  uint64_t bits = 0;
-  for (; places && among; places >>= 1, among &= among - 1) bits |= among & -among & -(places & 1);
-  return bits;
+  return UNSQUEEZED[among & 255][places & 255] | UNSQUEEZED[among >> 8][places >> BIT_COUNT[among & 255] & 255] << 8;
 #endif
 }
 

@@ -1,35 +1,56 @@
 /* Operations on planes: sets of the 256 ways to place both queens.
  *
  * A position is bit 16 * white_queen + black_queen. So a 16-bit lane is one square of the white
- * queen, and a 64-bit word is one of its ranks. The compiler turns the vector types into AVX2 where
- * that is switched on, and otherwise into whatever the CPU has.
+ * queen, and a 64-bit word is one of its ranks. A plane is one vector with AVX2, and otherwise two,
+ * since a compiler keeps a vector that is wider than its registers in memory.
  */
 #pragma once
 #include "bits.h"
 
-typedef uint64_t Words __attribute__((vector_size(32), aligned(8), may_alias));
-typedef uint16_t Lanes __attribute__((vector_size(32), aligned(8), may_alias));
-typedef struct { Words words; } Plane;
+#ifdef __AVX2__
+#define PARTS 1
+#else
+#define PARTS 2
+#endif
+typedef uint64_t Words __attribute__((vector_size(32 / PARTS), aligned(8), may_alias));
+typedef uint16_t Lanes __attribute__((vector_size(32 / PARTS), aligned(8), may_alias));
+typedef struct { Words parts[PARTS]; } Plane;
 
 #define OPERATION static inline __attribute__((always_inline))
 #define EVERY_LANE 0x0001000100010001ull
 #define EVERY_BYTE 0x0101010101010101ull
 
+/* The plane whose vector number `i` is this expression. */
+#define BY_PARTS(expression) ({ Plane result; for (int i = 0; i < PARTS; i++) result.parts[i] = (Words)(expression); result; })
+
 /* Sets */
 
-OPERATION Plane no_positions(void) { return (Plane){{0, 0, 0, 0}}; }
-OPERATION Plane both(Plane a, Plane b) { return (Plane){a.words & b.words}; }
-OPERATION Plane either(Plane a, Plane b) { return (Plane){a.words | b.words}; }
-OPERATION Plane without(Plane a, Plane b) { return (Plane){a.words & ~b.words}; }
-OPERATION Plane differing(Plane a, Plane b) { return (Plane){a.words ^ b.words}; }
-OPERATION uint64_t word_of(Plane plane, int rank) { return plane.words[rank]; }
-OPERATION int contains(Plane plane, int queens) { return plane.words[queens / 64] >> queens % 64 & 1; }
+OPERATION Plane no_positions(void) { return BY_PARTS((Words){0}); }
+OPERATION Plane both(Plane a, Plane b) { return BY_PARTS(a.parts[i] & b.parts[i]); }
+OPERATION Plane either(Plane a, Plane b) { return BY_PARTS(a.parts[i] | b.parts[i]); }
+OPERATION Plane without(Plane a, Plane b) { return BY_PARTS(a.parts[i] & ~b.parts[i]); }
+OPERATION Plane differing(Plane a, Plane b) { return BY_PARTS(a.parts[i] ^ b.parts[i]); }
+OPERATION uint64_t word_of(Plane plane, int rank) { return plane.parts[rank / (4 / PARTS)][rank % (4 / PARTS)]; }
+OPERATION int contains(Plane plane, int queens) { return word_of(plane, queens / 64) >> queens % 64 & 1; }
+
+OPERATION Plane of_words(uint64_t first, uint64_t second, uint64_t third, uint64_t fourth) {
+#ifdef __AVX2__
+  return (Plane){{{first, second, third, fourth}}};
+#else
+  return (Plane){{{first, second}, {third, fourth}}};
+#endif
+}
+
+OPERATION Plane with_ranks(Plane plane, int first, int second, int third, int fourth) {
+  return of_words(word_of(plane, first), word_of(plane, second), word_of(plane, third), word_of(plane, fourth));
+}
 
 OPERATION int is_empty(Plane plane) {
 #ifdef __AVX2__
-  return _mm256_testz_si256((__m256i)plane.words, (__m256i)plane.words);
+  return _mm256_testz_si256((__m256i)plane.parts[0], (__m256i)plane.parts[0]);
 #else
-  return !(plane.words[0] | plane.words[1] | plane.words[2] | plane.words[3]);
+  Words words = plane.parts[0] | plane.parts[1];
+  return !(words[0] | words[1]);
 #endif
 }
 
@@ -40,129 +61,172 @@ OPERATION Words bits_in_each_byte(Words words) {
 }
 
 OPERATION int size_of(Plane plane) {
-  return bit_count(plane.words[0]) + bit_count(plane.words[1]) + bit_count(plane.words[2]) +
-         bit_count(plane.words[3]);
+  return bit_count(word_of(plane, 0)) + bit_count(word_of(plane, 1)) + bit_count(word_of(plane, 2)) +
+         bit_count(word_of(plane, 3));
 }
 
 /* How many members of the plane come before bit `queens`. */
 OPERATION int size_before(Plane plane, int queens) {
-  int size = bit_count(plane.words[queens / 64] & ((1ull << queens % 64) - 1));
-  for (int rank = 0; rank < queens / 64; rank++) size += bit_count(plane.words[rank]);
+  int size = bit_count(word_of(plane, queens / 64) & ((1ull << queens % 64) - 1));
+  for (int rank = 0; rank < queens / 64; rank++) size += bit_count(word_of(plane, rank));
   return size;
 }
 
 /* Queens */
 
-OPERATION Plane black_queen_on(unsigned squares) { return (Plane){(Words)((Lanes){0} + (uint16_t)squares)}; }
+OPERATION Plane black_queen_on(unsigned squares) { return BY_PARTS((Lanes){0} + (uint16_t)squares); }
+
+OPERATION Plane same_square(void) {
+  const uint64_t first_rank = 0x0008000400020001;
+  return of_words(first_rank, first_rank << 4, first_rank << 8, first_rank << 12);
+}
 
 OPERATION Plane white_queen_on(unsigned squares) {
-#ifdef __AVX2__
-  const Lanes own = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-  return (Plane){(Words)(((Lanes)black_queen_on(squares).words & own) == own)};
-#else
-  Plane plane;
-  for (int rank = 0; rank < 4; rank++)
-    plane.words[rank] = ((squares >> 4 * rank & 15) * 0x0000200040008001ull & EVERY_LANE) * 0xFFFF;
-  return plane;
-#endif
+  const Plane own = same_square(), all = black_queen_on(squares);
+  return BY_PARTS((Lanes)(all.parts[i] & own.parts[i]) == (Lanes)own.parts[i]);
 }
 
 OPERATION Plane queen_on(int side, unsigned squares) {
   return side ? black_queen_on(squares) : white_queen_on(squares);
 }
 
+/* The squares on which that side's queen stands in any of the positions. */
+OPERATION unsigned queen_squares(int side, Plane plane) {
+  if (!side) plane = both(BY_PARTS((Lanes)plane.parts[i] != 0), same_square());
+  uint64_t lanes = word_of(plane, 0) | word_of(plane, 1) | word_of(plane, 2) | word_of(plane, 3);
+  lanes |= lanes >> 32;
+  return (lanes | lanes >> 16) & 0xFFFF;
+}
+
 /* Move a queen one step. The caller masks out the steps that wrap round the board: the black
  * queen's across the a and d files, and the white queen's across the first and last ranks. */
-OPERATION Words step_queen(int side, Words words, int files, int ranks) {
+OPERATION Plane step_queen(int side, Plane plane, int files, int ranks) {
   int squares = 4 * ranks + files;
-  if (side) return (Words)(squares > 0 ? (Lanes)words << squares : (Lanes)words >> -squares);
-  if (ranks > 0) words = (Words){words[3], words[0], words[1], words[2]};
-  if (ranks < 0) words = (Words){words[1], words[2], words[3], words[0]};
-  return files >= 0 ? words << 16 * files : words >> -16 * files;
+  if (side) return BY_PARTS(squares > 0 ? (Lanes)plane.parts[i] << squares : (Lanes)plane.parts[i] >> -squares);
+  if (ranks > 0) plane = with_ranks(plane, 3, 0, 1, 2);
+  if (ranks < 0) plane = with_ranks(plane, 1, 2, 3, 0);
+  return BY_PARTS(files >= 0 ? plane.parts[i] << 16 * files : plane.parts[i] >> -16 * files);
 }
 
-OPERATION Words slide(int side, Words from, Words open_squares, int files, int ranks) {
-  Words reached = step_queen(side, from, files, ranks) & open_squares;
-  reached = step_queen(side, from | reached, files, ranks) & open_squares;
-  return step_queen(side, from | reached, files, ranks) & open_squares;
+OPERATION Plane slide(int side, Plane from, Plane open_squares, int files, int ranks) {
+  Plane reached = both(step_queen(side, from, files, ranks), open_squares);
+  reached = both(step_queen(side, either(from, reached), files, ranks), open_squares);
+  return both(step_queen(side, either(from, reached), files, ranks), open_squares);
 }
 
-OPERATION Words slides(int side, Words from, unsigned empty, int files) {
+OPERATION Plane slides(int side, Plane from, unsigned empty, int files) {
   unsigned no_wrap = !side || !files ? 0xFFFF : files > 0 ? 0xEEEE : 0x7777;
-  Words open_squares = queen_on(side, empty & no_wrap).words;
-  Words upward = open_squares & (Words){-side, -1, -1, -1};
-  Words downward = open_squares & (Words){-1, -1, -1, -side};
-  Words reached = slide(side, from, upward, files, 1) | slide(side, from, downward, files, -1);
-  if (files) reached |= slide(side, from, open_squares, files, 0);
-  return reached;
+  Plane open_squares = queen_on(side, empty & no_wrap);
+  Plane upward = both(open_squares, of_words(-side, -1, -1, -1));
+  Plane downward = both(open_squares, of_words(-1, -1, -1, -side));
+  Plane reached = either(slide(side, from, upward, files, 1), slide(side, from, downward, files, -1));
+  return files ? either(reached, slide(side, from, open_squares, files, 0)) : reached;
+}
+
+OPERATION Plane all_slides(int side, Plane from, unsigned empty) {
+  return either(either(slides(side, from, empty, -1), slides(side, from, empty, 0)), slides(side, from, empty, 1));
 }
 
 /* The positions one move of `side`'s queen away from `plane`: its successors and predecessors. */
 OPERATION Plane queen_moves(int side, Plane plane, unsigned empty) {
-  Words from = plane.words;
-  if (side) return (Plane){slides(1, from, empty, -1) | slides(1, from, empty, 0) | slides(1, from, empty, 1)};
-  return (Plane){slides(0, from, empty, -1) | slides(0, from, empty, 0) | slides(0, from, empty, 1)};
+  return side ? all_slides(1, plane, empty) : all_slides(0, plane, empty);
 }
 
 /* Symmetries */
 
-OPERATION Words swap_bits(Words words, uint64_t lower, int distance) {
-  Words differing = (words ^ words >> distance) & lower;
-  return words ^ differing ^ differing << distance;
+OPERATION Plane swap_bits(Plane plane, uint64_t lower, int distance) {
+  Plane changed = BY_PARTS((plane.parts[i] ^ plane.parts[i] >> distance) & lower);
+  return BY_PARTS(plane.parts[i] ^ changed.parts[i] ^ changed.parts[i] << distance);
 }
 
-OPERATION Words mirror_files(Words words) {
-  words = swap_bits(swap_bits(words, 0x5555 * EVERY_LANE, 1), 0x3333 * EVERY_LANE, 2);
-  return swap_bits(swap_bits(words, 0x0000FFFF0000FFFF, 16), 0x00000000FFFFFFFF, 32);
+/* Exchange bits between words. The word that holds the `upper` bits of a pair comes first. */
+OPERATION Plane swap_across(Plane plane, Plane partners, Plane is_first, uint64_t upper, int distance) {
+  Plane rising = BY_PARTS((plane.parts[i] ^ partners.parts[i] << distance) & upper & is_first.parts[i]);
+  Plane falling = BY_PARTS((plane.parts[i] ^ partners.parts[i] >> distance) & upper >> distance & ~is_first.parts[i]);
+  return differing(plane, either(rising, falling));
 }
 
-OPERATION Words mirror_ranks(Words words) {
-  words = swap_bits(swap_bits(words, 0x0F0F * EVERY_LANE, 4), 0x00FF * EVERY_LANE, 8);
-  return (Words){words[3], words[2], words[1], words[0]};
+/* Treat the plane as 4 x 4 groups of bits, a rank to a row, and exchange rows with columns. */
+OPERATION Plane transpose_groups(Plane plane, uint64_t odd, uint64_t upper, int bits) {
+  plane = swap_across(plane, with_ranks(plane, 1, 0, 3, 2), of_words(-1, 0, -1, 0), odd, bits);
+  return swap_across(plane, with_ranks(plane, 2, 3, 0, 1), of_words(-1, -1, 0, 0), upper, 2 * bits);
 }
 
-OPERATION Words mirror_diagonal(Words words) {
-  Lanes l = (Lanes)swap_bits(swap_bits(words, 0x0A0A * EVERY_LANE, 3), 0x00CC * EVERY_LANE, 6);
-  return (Words)(Lanes){l[0], l[4], l[8],  l[12], l[1], l[5], l[9],  l[13],
-                        l[2], l[6], l[10], l[14], l[3], l[7], l[11], l[15]};
+OPERATION Plane mirror_files(Plane plane) {
+  plane = swap_bits(swap_bits(plane, 0x5555 * EVERY_LANE, 1), 0x3333 * EVERY_LANE, 2);
+  return swap_bits(swap_bits(plane, 0x0000FFFF0000FFFF, 16), 0x00000000FFFFFFFF, 32);
+}
+
+OPERATION Plane mirror_ranks(Plane plane) {
+  return with_ranks(swap_bits(swap_bits(plane, 0x0F0F * EVERY_LANE, 4), 0x00FF * EVERY_LANE, 8), 3, 2, 1, 0);
+}
+
+OPERATION Plane mirror_diagonal(Plane plane) {
+  plane = swap_bits(swap_bits(plane, 0x0A0A * EVERY_LANE, 3), 0x00CC * EVERY_LANE, 6);
+  return transpose_groups(plane, 0xFFFF0000FFFF0000, 0xFFFFFFFF00000000, 16);
 }
 
 /* The positions whose image under `symmetry` is in the plane. */
-static __attribute__((noinline)) Plane before_symmetry(Plane plane, int symmetry) {
-  if (symmetry & 1) plane.words = mirror_files(plane.words);
-  if (symmetry & 2) plane.words = mirror_ranks(plane.words);
-  if (symmetry & 4) plane.words = mirror_diagonal(plane.words);
-  return plane;
+OPERATION Plane before_symmetry(Plane plane, int symmetry) {
+  if (symmetry & 1) plane = mirror_files(plane);
+  if (symmetry & 2) plane = mirror_ranks(plane);
+  return symmetry & 4 ? mirror_diagonal(plane) : plane;
 }
 
 /* The same positions with the two queens' squares exchanged. */
 OPERATION Plane swap_queens(Plane plane) {
-  Words words = swap_bits(swap_bits(plane.words, 0x0000AAAA0000AAAA, 15), 0x00000000CCCCCCCC, 30);
-  const uint64_t odd = 0xF0F0 * EVERY_LANE, upper = 0xFF00 * EVERY_LANE;
-  Words other = {words[1], words[0], words[3], words[2]};
-  words = (words & (Words){~odd, odd, ~odd, odd}) | (other << 4 & (Words){odd, 0, odd, 0}) |
-          (other >> 4 & (Words){0, ~odd, 0, ~odd});
-  other = (Words){words[2], words[3], words[0], words[1]};
-  return (Plane){(words & (Words){~upper, ~upper, upper, upper}) | (other << 8 & (Words){upper, upper, 0, 0}) |
-                 (other >> 8 & (Words){0, 0, ~upper, ~upper})};
+  plane = swap_bits(swap_bits(plane, 0x0000AAAA0000AAAA, 15), 0x00000000CCCCCCCC, 30);
+  return transpose_groups(plane, 0xF0F0 * EVERY_LANE, 0xFF00 * EVERY_LANE, 4);
 }
 
-/* Packed sets: one bit for each member of `among`, which has fewer than 64. */
+/* Packed sets: one bit for each member of `among`, in bit order. */
 
+/* Parallel bit extract on each word. Without AVX2, each round takes the lowest member of all four. */
+OPERATION Plane squeeze_words(Plane plane, Plane among) {
+#ifdef __AVX2__
+  return of_words(_pext_u64(word_of(plane, 0), word_of(among, 0)), _pext_u64(word_of(plane, 1), word_of(among, 1)),
+                  _pext_u64(word_of(plane, 2), word_of(among, 2)), _pext_u64(word_of(plane, 3), word_of(among, 3)));
+#else
+  Plane places = no_positions();
+  for (int place = 0; !is_empty(plane);)
+    for (int round = 0; round < 3; round++, place++) {
+      Plane rest = BY_PARTS(among.parts[i] & (among.parts[i] - 1)), lowest = without(plane, rest);
+      places = BY_PARTS(places.parts[i] | -lowest.parts[i] >> 63 << place);
+      plane = both(plane, rest), among = rest;
+    }
+  return places;
+#endif
+}
+
+/* Parallel bit deposit on each word, the inverse of `squeeze_words`. */
+OPERATION Plane unsqueeze_words(Plane places, Plane among) {
+#ifdef __AVX2__
+  return of_words(_pdep_u64(word_of(places, 0), word_of(among, 0)), _pdep_u64(word_of(places, 1), word_of(among, 1)),
+                  _pdep_u64(word_of(places, 2), word_of(among, 2)), _pdep_u64(word_of(places, 3), word_of(among, 3)));
+#else
+  Plane plane = no_positions();
+  do
+    for (int round = 0; round < 3; round++) {
+      Plane rest = BY_PARTS(among.parts[i] & (among.parts[i] - 1)), lowest = differing(among, rest);
+      plane = BY_PARTS(plane.parts[i] | (lowest.parts[i] & -(places.parts[i] & 1)));
+      places = BY_PARTS(places.parts[i] >> 1), among = rest;
+    }
+  while (!is_empty(among));
+  return plane;
+#endif
+}
+
+/* `among` has fewer than 64 members. */
 OPERATION uint64_t packed(Plane plane, Plane among) {
+  Plane words = squeeze_words(both(plane, among), among);
   uint64_t places = 0;
-  for (int rank = 3; rank >= 0; rank--)
-    places = places << bit_count(among.words[rank]) | squeeze(plane.words[rank], among.words[rank]);
+  for (int rank = 3; rank >= 0; rank--) places = places << bit_count(word_of(among, rank)) | word_of(words, rank);
   return places;
 }
 
 OPERATION Plane unpacked(uint64_t places, Plane among) {
-  uint64_t words[4];
-  for (int rank = 0; rank < 4; rank++) {
-    words[rank] = unsqueeze(places, among.words[rank]);
-    places >>= bit_count(among.words[rank]);
-  }
-  return (Plane){{words[0], words[1], words[2], words[3]}};
+  uint64_t second = places >> bit_count(word_of(among, 0)), third = second >> bit_count(word_of(among, 1));
+  return unsqueeze_words(of_words(places, second, third, third >> bit_count(word_of(among, 2))), among);
 }
 
 /* Packed values: one byte for each member of `quiet`, in bit order. No rank of the white queen has
@@ -185,15 +249,21 @@ OPERATION uint32_t matching_bytes(const uint8_t *bytes, int value) {
 #endif
 }
 
+/* The places of `value` among `count` bytes, fewer than 64. */
+OPERATION uint64_t places_with_value(const uint8_t *values, int count, int value) {
+  uint64_t places = matching_bytes(values, value);
+  if (count > 32) places |= (uint64_t)matching_bytes(values + 32, value) << 32;
+  return places & ((1ull << count) - 1);
+}
+
 /* The members of `quiet` whose byte is `value`. */
-OPERATION Plane with_value(const uint8_t *values, const Plane *quiet, int value) {
-  uint64_t found[4];
+OPERATION Plane with_value(const uint8_t *values, Plane quiet, int value) {
+  uint64_t places[4];
   for (int rank = 0; rank < 4; rank++) {
-    uint64_t members = quiet->words[rank];
-    found[rank] = unsqueeze(matching_bytes(values, value), members);
-    values += bit_count(members);
+    places[rank] = matching_bytes(values, value);
+    values += bit_count(word_of(quiet, rank));
   }
-  return (Plane){{found[0], found[1], found[2], found[3]}};
+  return unsqueeze_words(of_words(places[0], places[1], places[2], places[3]), quiet);
 }
 
 OPERATION void set_bytes(uint8_t *bytes, uint64_t places, int value) {
@@ -211,12 +281,13 @@ OPERATION void set_bytes(uint8_t *bytes, uint64_t places, int value) {
 }
 
 /* Give `value` to the members of `among`, a subset of `quiet`. */
-OPERATION void set_values(uint8_t *values, const Plane *quiet, Plane among, int value) {
+OPERATION void set_values(uint8_t *values, Plane quiet, Plane among, int value) {
   uint64_t places[2];
   int sizes[2];
+  Plane words = squeeze_words(among, quiet);
   for (int half = 0; half < 2; half++) {
-    uint64_t lower = quiet->words[2 * half], upper = quiet->words[2 * half + 1];
-    places[half] = squeeze(among.words[2 * half], lower) | squeeze(among.words[2 * half + 1], upper) << bit_count(lower);
+    uint64_t lower = word_of(quiet, 2 * half), upper = word_of(quiet, 2 * half + 1);
+    places[half] = word_of(words, 2 * half) | word_of(words, 2 * half + 1) << bit_count(lower);
     sizes[half] = bit_count(lower) + bit_count(upper);
   }
   if (__builtin_expect(sizes[0] + sizes[1] < 64, 1)) {

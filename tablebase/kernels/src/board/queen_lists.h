@@ -20,14 +20,11 @@ typedef struct {
   int count;
 } QueenList;
 
-/* By a byte: the numbers of its set bits, one in each byte, and how many there are. */
+/* By a byte: the numbers of its set bits, one in each byte. */
 static uint64_t BIT_NUMBERS[256];
-static uint8_t BIT_COUNT[256];
 
-static inline void derive_bit_numbers(void) {
-  for (int byte = 0; byte < 256; byte++)
-    for (int bit = 0; bit < 8; bit++)
-      if (byte >> bit & 1) BIT_NUMBERS[byte] |= (uint64_t)bit << 8 * BIT_COUNT[byte]++;
+static void __attribute__((constructor)) derive_bit_numbers(void) {
+  for (int byte = 1; byte < 256; byte++) BIT_NUMBERS[byte] = BIT_NUMBERS[byte & (byte - 1)] << 8 | lowest_bit(byte);
 }
 
 /* List the pairs of a square in `squares` and each square in its lane, in the order of the bits. */
@@ -46,12 +43,12 @@ OPERATION int list_pairs(uint8_t *firsts, uint8_t *seconds, const void *lanes, u
 }
 
 /* For each of a plane's 32 bytes, count the bits in the bytes before it. */
-OPERATION Words bits_before_each_byte(Plane plane) {
-  Words counts = bits_in_each_byte(plane.words), sums = counts + (counts << 8);
-  sums += sums << 16;
-  sums += sums << 32;
-  uint64_t first = sums[0] >> 56, second = first + (sums[1] >> 56), third = second + (sums[2] >> 56);
-  return sums - counts + (Words){0, first * EVERY_BYTE, second * EVERY_BYTE, third * EVERY_BYTE};
+OPERATION Plane bits_before_each_byte(Plane plane) {
+  Plane counts = BY_PARTS(bits_in_each_byte(plane.parts[i])), sums = counts;
+  for (int shift = 8; shift < 64; shift *= 2) sums = BY_PARTS(sums.parts[i] + (sums.parts[i] << shift));
+  uint64_t one = word_of(sums, 0) >> 56, two = one + (word_of(sums, 1) >> 56), three = two + (word_of(sums, 2) >> 56);
+  Plane in_lower_ranks = of_words(0, one * EVERY_BYTE, two * EVERY_BYTE, three * EVERY_BYTE);
+  return BY_PARTS(sums.parts[i] - counts.parts[i] + in_lower_ranks.parts[i]);
 }
 
 #if defined(__AVX2__) || defined(__aarch64__)
@@ -89,7 +86,7 @@ OPERATION void look_up(uint8_t *found, const QueenList *list, unsigned origins, 
                        const uint8_t *values, const uint8_t *image, int own_is_black) {
   static const uint8_t bit_of[16] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
   static const uint8_t nibble_count[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-  const Words before = bits_before_each_byte(*quiet);
+  const Plane before = bits_before_each_byte(*quiet);
   const Bytes zero = {0}, moves = zero - (uint8_t)(target != STAYS), swaps = zero - (uint8_t)own_is_black;
   for (int i = 0; i < list->count; i += LIST_STEP) {
     Bytes own = *(const Bytes *)(list->own + i), is_upper = (Bytes)(own > 7);
@@ -114,7 +111,7 @@ OPERATION void map_squares(uint8_t *squares, int count, const uint8_t *image) {
 
 OPERATION void look_up(uint8_t *found, const QueenList *list, unsigned origins, int target, const Plane *quiet,
                        const uint8_t *values, const uint8_t *image, int own_is_black) {
-  const Words before = bits_before_each_byte(*quiet);
+  const Plane before = bits_before_each_byte(*quiet);
   for (int i = 0; i < list->count; i++) {
     unsigned own = image[target == STAYS ? list->own[i] : target], other = image[list->other[i]];
     unsigned queens = own_is_black ? 16 * other + own : 16 * own + other;

@@ -14,7 +14,6 @@ cdef extern from "queen_lists.h" nogil:
         uint8_t other[128]
         int count
 
-    void derive_bit_numbers()
     int list_pairs(uint8_t *firsts, uint8_t *seconds, const void *lanes, Squares squares)
     void map_squares(uint8_t *squares, int count, const uint8_t *image)
 

@@ -1,14 +1,13 @@
 """Quiet positions: those in which the side to move cannot capture the queen at once."""
 
 import cython
-from cython import cfunc, declare, exceptval, nogil, pointer
+from cython import cfunc, declare, exceptval, inline, nogil, pointer
 from cython.cimports.bits import ALL_SQUARES, BLACK, WHITE, Placement, Squares, lowest_bit
-from cython.cimports.planes import Plane, PlanePairs, both, either, queen_on, without
+from cython.cimports.planes import Plane, PlanePairs, both, either, queen_on, same_square, without
 
 if not cython.compiled:
     from .geometry import attacks, only, queen_attacks
 
-SAME_SQUARE = declare(Plane)
 # By half of the board and its occupancy: positions where the queens do not attack each other.
 OUT_OF_SIGHT = declare(PlanePairs)
 
@@ -34,10 +33,11 @@ def attacked_by(side: cython.int, placement: pointer[Placement], empty: Squares)
 @nogil
 @exceptval(check=False)
 def possible_positions(empty: Squares) -> Plane:
-    return without(both(queen_on(WHITE, empty), queen_on(BLACK, empty)), SAME_SQUARE)
+    return without(both(queen_on(WHITE, empty), queen_on(BLACK, empty)), same_square())
 
 
 @cfunc
+@inline
 @nogil
 @exceptval(check=False)
 def quiet_positions(side: cython.int, empty: Squares, safe: Squares) -> Plane:
@@ -49,10 +49,8 @@ def quiet_positions(side: cython.int, empty: Squares, safe: Squares) -> Plane:
 
 @cfunc
 def _derive_sight() -> cython.void:
-    global SAME_SQUARE
     for square in range(16):
         white_queen = queen_on(WHITE, only(square))
-        SAME_SQUARE = either(SAME_SQUARE, both(white_queen, queen_on(BLACK, only(square))))
         for half in range(2):
             for occupied in range(256):
                 seen: Squares = only(square) | queen_attacks(square, occupied << 8 * half)

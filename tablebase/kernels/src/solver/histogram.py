@@ -71,7 +71,7 @@ def first_with_distance(
             quiet = quiet_positions(colour, cursor.empty, safe)
             positions: Plane = without(possible_positions(cursor.empty), quiet)
             if found:
-                positions = with_value(values, address(quiet), plies)
+                positions = with_value(values, quiet, plies)
             for rank in range(4):
                 if word_of(positions, rank):
                     queens: uint64_t = 64 * rank + lowest_bit(word_of(positions, rank))

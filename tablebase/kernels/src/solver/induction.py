@@ -21,10 +21,9 @@ from cython.cimports.planes import (
     matching_bytes,
     no_positions,
     queen_moves,
-    set_values,
+    queen_squares,
     swap_queens,
     take_value,
-    with_value,
     without,
 )
 from cython.cimports.solver_structs import (
@@ -43,7 +42,7 @@ if not cython.compiled:
     from ..board.symmetry import image_of, inverse_of
     from .moves import UNBLOCKED, moves_of, row_number
     from .numbering import arrangement_of, place_column
-    from .sets import load_set, quiet_in, sets_from, store_set, toggle_in_set
+    from .sets import give_value, load_set, members_with_value, pack, quiet_in, sets_from, store_set, toggle_in_set, unpack
 
 
 @cfunc
@@ -60,8 +59,9 @@ def decide_tile(slice: pointer[Slice], scratch: pointer[Scratch], number: uint64
     if ply <= 3:
         _initialise_sets(address(tile), ply)
     _unmove_frontier(address(tile), ply)
+    _keep_eligible(address(tile))
     last_due = _add_due_conversions(address(tile), ply)
-    count = _keep_eligible(address(tile))
+    count = _list_marked(address(tile), tile.has_candidates, 1)
     if ply & 1 == DEFENDER:
         count = _keep_lost(address(tile), count)
     scratch.last_ply = max(scratch.last_ply, last_due, ply + 1 if count else 0)
@@ -89,15 +89,6 @@ def _list_marked(tile: pointer[Tile], marks: pointer[uint8_t], mark: cython.int)
     return worklist - tile.worklist
 
 
-@inline
-@cfunc
-@nogil
-@exceptval(check=False)
-def _add_candidates(tile: pointer[Tile], plane: cython.size_t, positions: Plane) -> cython.void:
-    tile.candidates[plane] = either(tile.candidates[plane], positions)
-    tile.has_candidates[plane] = 1
-
-
 @cfunc
 @nogil
 @exceptval(check=False)
@@ -110,7 +101,7 @@ def _initialise_sets(tile: pointer[Tile], ply: cython.int) -> cython.void:
     attacker: cython.int = tile.colour if ply & 1 == ATTACKER else 1 - tile.colour
     for plane in range(tile.planes):
         info = tile.infos + plane
-        store_set(sets, plane, info, attacker, quiet_in(info, attacker))
+        store_set(sets, plane, pack(sets, quiet_in(info, attacker), info, attacker))
 
 
 @inline
@@ -118,16 +109,18 @@ def _initialise_sets(tile: pointer[Tile], ply: cython.int) -> cython.void:
 @nogil
 @exceptval(check=False)
 def _unmove(
-    tile: pointer[Tile], plane: cython.size_t, decided: Plane, ply: cython.int
+    tile: pointer[Tile], plane: cython.size_t, members: Plane, ply: cython.int
 ) -> cython.void:
-    """Make candidates of the predecessors of `decided`, a set of the opponent's positions."""
+    """Make candidates of the predecessors of a packed set of the opponent's positions."""
     info = tile.infos + plane
     if ply & 1 == DEFENDER:
-        toggle_in_set(tile.not_won, plane, info, 1 - tile.colour, decided)
-    _add_candidates(tile, plane, queen_moves(tile.colour, decided, info.empty))
+        toggle_in_set(tile.not_won, plane, members)
+    decided = unpack(tile.not_won, members, info, 1 - tile.colour)
+    candidates, has_candidates, unblocked = tile.candidates, tile.has_candidates, tile.unblocked
+    candidates[plane] = either(candidates[plane], queen_moves(tile.colour, decided, info.empty))
+    has_candidates[plane] = 1
     buffer = declare(MoveList)
     moves = moves_of(tile, plane, buffer)
-    candidates, has_candidates, unblocked = tile.candidates, tile.has_candidates, tile.unblocked
     for move in moves[1 : 1 + moves[0]]:
         predecessors = both(decided, unblocked[move & 31])
         candidates[move >> 5] = either(candidates[move >> 5], predecessors)
@@ -137,11 +130,10 @@ def _unmove(
 @cfunc
 @nogil
 @exceptval(check=False)
-def _unmove_in_duplicates(
-    tile: pointer[Tile], plane: cython.size_t, decided: Plane, ply: cython.int
-) -> cython.void:
+def _unmove_in_duplicates(tile: pointer[Tile], plane: cython.size_t, ply: cython.int) -> cython.void:
     """Un-move from each other plane of the row that is a mirror image of this one."""
-    half = tile.half
+    half, sets, opponent = tile.half, tile.own.frontier, 1 - tile.colour
+    decided = unpack(sets, load_set(sets, plane), tile.infos + plane, opponent)
     number = row_number(tile, plane)
     row = tile.rows + number
     first: uint32_t = number * half.columns
@@ -158,7 +150,8 @@ def _unmove_in_duplicates(
         for earlier in range(symmetry):
             is_new &= duplicates[earlier] != duplicate
         if is_new:
-            _unmove(tile, duplicate, before_symmetry(decided, inverse_of(symmetry)), ply)
+            image = before_symmetry(decided, inverse_of(symmetry))
+            _unmove(tile, duplicate, pack(sets, image, tile.infos + duplicate, opponent), ply)
 
 
 @cfunc
@@ -173,10 +166,26 @@ def _unmove_frontier(tile: pointer[Tile], ply: cython.int) -> cython.void:
         prefetch(tile.move_lists + later * tile.list_size)
         plane = tile.worklist[number]
         tile.own.has_frontier[plane] = 0
-        decided = load_set(tile.own.frontier, plane, tile.infos + plane, 1 - tile.colour)
-        _unmove(tile, plane, decided, ply)
+        _unmove(tile, plane, load_set(tile.own.frontier, plane), ply)
         if tile.rows[row_number(tile, plane)].symmetries != 1:
-            _unmove_in_duplicates(tile, plane, decided, ply)
+            _unmove_in_duplicates(tile, plane, ply)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _keep_eligible(tile: pointer[Tile]) -> cython.void:
+    """Narrow the candidates to the eligible ones. From here on, they are packed."""
+    count, sets = _list_marked(tile, tile.has_candidates, 1), tile.own.eligible
+    for number in range(count):
+        later = tile.worklist[number + 2 * PREFETCH]
+        prefetch(tile.infos + later)
+        prefetch(sets_from(sets, later).bytes)
+        plane = tile.worklist[number]
+        members = pack(sets, tile.candidates[plane], tile.infos + plane, tile.colour)
+        members = both(members, load_set(sets, plane))
+        tile.candidates[plane] = members
+        tile.has_candidates[plane] = not is_empty(members)
 
 
 @cfunc
@@ -185,21 +194,22 @@ def _unmove_frontier(tile: pointer[Tile], ply: cython.int) -> cython.void:
 def _add_due_conversions(tile: pointer[Tile], ply: cython.int) -> cython.int:
     """Make candidates where a conversion is due. Return the last ply that this schedules, or 0."""
     last_ply: cython.int = 0
-    count = _list_marked(tile, tile.own.next_conversion, ply)
+    count, sets = _list_marked(tile, tile.own.next_conversion, ply), tile.own.eligible
     for number in range(count):
         prefetch(tile.infos + tile.worklist[number + 2 * PREFETCH])
         later = tile.worklist[number + PREFETCH]
         prefetch(tile.values + tile.infos[later].offset)
+        prefetch(sets_from(sets, later).bytes)
         plane = tile.worklist[number]
         info = tile.infos + plane
-        quiet = quiet_in(info, tile.colour)
-        due = with_value(tile.values + info.offset, address(quiet), ply)
+        due = members_with_value(sets, tile.values + info.offset, ply, info, tile.colour)
         next_ply = take_value(tile.values + info.offset, info.size, ply)
         tile.own.next_conversion[plane] = next_ply
         last_ply = max(last_ply, next_ply)
         if ply & 1 == DEFENDER:
-            toggle_in_set(tile.own.eligible, plane, info, tile.colour, due)
-        _add_candidates(tile, plane, due)
+            toggle_in_set(sets, plane, due)
+        tile.candidates[plane] = either(tile.candidates[plane], due)
+        tile.has_candidates[plane] |= not is_empty(due)
     return last_ply
 
 
@@ -207,59 +217,50 @@ def _add_due_conversions(tile: pointer[Tile], ply: cython.int) -> cython.int:
 @cfunc
 @nogil
 @exceptval(check=False)
-def _keep(
-    tile: pointer[Tile], kept: cython.size_t, plane: cython.size_t, positions: Plane
-) -> cython.size_t:
-    """Narrow a plane's candidates to `positions`. It stays on the worklist if any are left."""
-    tile.candidates[plane] = positions
-    tile.worklist[kept] = plane
-    return kept + (not is_empty(positions))
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _keep_eligible(tile: pointer[Tile]) -> cython.size_t:
-    count = _list_marked(tile, tile.has_candidates, 1)
-    if count:
-        memset(tile.has_candidates, 0, tile.planes)
-    kept: cython.size_t = 0
-    for number in range(count):
-        later = tile.worklist[number + 2 * PREFETCH]
-        prefetch(tile.infos + later)
-        prefetch(sets_from(tile.own.eligible, later).bytes)
-        plane = tile.worklist[number]
-        eligible = load_set(tile.own.eligible, plane, tile.infos + plane, tile.colour)
-        kept = _keep(tile, kept, plane, both(tile.candidates[plane], eligible))
-    return kept
+def _not_won(tile: pointer[Tile], plane: cython.size_t) -> Plane:
+    members = load_set(tile.not_won, plane)
+    return unpack(tile.not_won, members, tile.infos + plane, 1 - tile.colour)
 
 
 @inline
 @cfunc
 @nogil
 @exceptval(check=False)
-def _escapes(tile: pointer[Tile], plane: cython.size_t) -> Plane:
-    """Find the defender's positions that have a move to one that the attacker has not won."""
-    colour, info = tile.colour, tile.infos + plane
-    found = queen_moves(colour, load_set(tile.not_won, plane, info, 1 - colour), info.empty)
+def _without_escapes(tile: pointer[Tile], plane: cython.size_t, lost: Plane) -> Plane:
+    """Drop the defender's positions that have a move to one that the attacker has not won."""
+    colour = tile.colour
+    lost = without(lost, queen_moves(colour, _not_won(tile, plane), tile.infos[plane].empty))
+    if is_empty(lost):
+        return lost
     buffer = declare(MoveList)
     moves = moves_of(tile, plane, buffer)
+    # Most moves leave the queen attacked, and their sets need not be read.
+    queens = queen_squares(colour, lost)
+    useful = declare(MoveList)
+    count: cython.size_t = 0
     for move in moves[1 : 1 + moves[0]]:
-        not_won = load_set(tile.not_won, move >> 5, tile.infos + (move >> 5), 1 - colour)
-        found = either(found, both(not_won, tile.unblocked[move & 31]))
-    return found
+        useful[count] = move
+        count += tile.infos[move >> 5].safe[1 - colour] & queens != 0
+    for move in useful[:count]:
+        lost = without(lost, both(_not_won(tile, move >> 5), tile.unblocked[move & 31]))
+    return lost
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
 def _keep_lost(tile: pointer[Tile], count: cython.size_t) -> cython.size_t:
+    """Narrow the candidates to the lost ones. A plane stays on the worklist if any are left."""
     kept: cython.size_t = 0
     for number in range(count):
         prefetch(tile.move_lists + tile.worklist[number + PREFETCH] * tile.list_size)
         plane = tile.worklist[number]
-        lost = without(tile.candidates[plane], _escapes(tile, plane))
-        kept = _keep(tile, kept, plane, lost)
+        sets, info = tile.own.eligible, tile.infos + plane
+        lost = _without_escapes(tile, plane, unpack(sets, tile.candidates[plane], info, tile.colour))
+        tile.candidates[plane] = pack(sets, lost, info, tile.colour)
+        tile.has_candidates[plane] = 0
+        tile.worklist[kept] = plane
+        kept += not is_empty(lost)
     return kept
 
 
@@ -268,18 +269,20 @@ def _keep_lost(tile: pointer[Tile], count: cython.size_t) -> cython.size_t:
 @nogil
 @exceptval(check=False)
 def _add_to_frontier(
-    opponent: pointer[Player], info: pointer[PlaneInfo], colour: cython.int, decided: Plane
+    opponent: pointer[Player], info: pointer[PlaneInfo], colour: cython.int, members: Plane
 ) -> cython.void:
-    """Hand `decided` to the opposite plane, which may be mirrored or have its colours swapped."""
-    seen_as: cython.int = 1 - opponent.half.colour
-    image = declare(PlaneInfo)
-    image.empty = image_of(info.symmetry, info.empty)
-    image.safe[seen_as] = image_of(info.symmetry, info.safe[colour])
+    """Hand a set to the opposite plane, which without pawns may be mirrored or colour-swapped."""
+    sets = opponent.frontier
     if opponent.half.row_by_arrangement:
-        decided = before_symmetry(decided, inverse_of(info.symmetry))
-    if seen_as != colour:
-        decided = swap_queens(decided)
-    store_set(opponent.frontier, info.opposite, address(image), seen_as, decided)
+        seen_as: cython.int = 1 - opponent.half.colour
+        image = declare(PlaneInfo)
+        image.empty = image_of(info.symmetry, info.empty)
+        image.safe[seen_as] = image_of(info.symmetry, info.safe[colour])
+        decided = before_symmetry(unpack(sets, members, info, colour), inverse_of(info.symmetry))
+        if seen_as != colour:
+            decided = swap_queens(decided)
+        members = pack(sets, decided, address(image), seen_as)
+    store_set(sets, info.opposite, members)
     opponent.has_frontier[info.opposite] = 1
 
 
@@ -297,10 +300,9 @@ def _record(
         prefetch(opponent.has_frontier + later.opposite)
         plane = tile.worklist[number]
         info, decided = tile.infos + plane, tile.candidates[plane]
-        tile.candidates[plane] = no_positions()
-        quiet = quiet_in(info, tile.colour)
-        set_values(tile.values + info.offset, address(quiet), decided, ply)
-        toggle_in_set(tile.own.eligible, plane, info, tile.colour, decided)
+        tile.candidates[plane], tile.has_candidates[plane] = no_positions(), 0
+        give_value(tile.own.eligible, decided, tile.values + info.offset, ply, info, tile.colour)
+        toggle_in_set(tile.own.eligible, plane, decided)
         _add_to_frontier(opponent, info, tile.colour, decided)
 
 

@@ -2,12 +2,26 @@
 
 A crowded plane has about a dozen quiet positions among its 256 bits, so a large slice packs each
 set to one bit for each quiet position. Unpacking costs less than the cache miss that it saves.
+
+A packed set is handled as the first word of a `Plane`, so intersections and unions need no
+unpacking. Where the sets are as wide as a plane, `pack` and `unpack` change nothing.
 """
 
 import cython
 from cython import cast, cfunc, exceptval, inline, nogil, pointer, sizeof
-from cython.cimports.libc.stdint import uint32_t, uint64_t
-from cython.cimports.planes import Plane, differing, packed, unpacked
+from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
+from cython.cimports.planes import (
+    Plane,
+    differing,
+    of_words,
+    packed,
+    places_with_value,
+    set_bytes,
+    set_values,
+    unpacked,
+    with_value,
+    word_of,
+)
 from cython.cimports.solver_structs import PlaneInfo, Sets
 
 if not cython.compiled:
@@ -34,42 +48,86 @@ def sets_from(sets: Sets, plane: uint64_t) -> Sets:
 @cfunc
 @nogil
 @exceptval(check=False)
-def load_set(sets: Sets, plane: uint64_t, info: pointer[PlaneInfo], colour: cython.int) -> Plane:
-    """`colour` is to move in the set's positions, and `info` describes their placement."""
+def pack(sets: Sets, positions: Plane, info: pointer[PlaneInfo], colour: cython.int) -> Plane:
+    """`colour` is to move in the positions, and `info` describes their placement."""
+    if sets.width == sizeof(Plane):
+        return positions
+    return of_words(packed(positions, quiet_in(info, colour)), 0, 0, 0)
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def unpack(sets: Sets, members: Plane, info: pointer[PlaneInfo], colour: cython.int) -> Plane:
+    if sets.width == sizeof(Plane):
+        return members
+    return unpacked(word_of(members, 0), quiet_in(info, colour))
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def load_set(sets: Sets, plane: uint64_t) -> Plane:
     if sets.width == sizeof(Plane):
         return cast(pointer[Plane], sets.bytes)[plane]
     if sets.width == sizeof(uint64_t):
-        return unpacked(cast(pointer[uint64_t], sets.bytes)[plane], quiet_in(info, colour))
-    return unpacked(cast(pointer[uint32_t], sets.bytes)[plane], quiet_in(info, colour))
+        return of_words(cast(pointer[uint64_t], sets.bytes)[plane], 0, 0, 0)
+    return of_words(cast(pointer[uint32_t], sets.bytes)[plane], 0, 0, 0)
 
 
 @inline
 @cfunc
 @nogil
 @exceptval(check=False)
-def store_set(
-    sets: Sets, plane: uint64_t, info: pointer[PlaneInfo], colour: cython.int, positions: Plane
-) -> cython.void:
+def store_set(sets: Sets, plane: uint64_t, members: Plane) -> cython.void:
     if sets.width == sizeof(Plane):
-        cast(pointer[Plane], sets.bytes)[plane] = positions
+        cast(pointer[Plane], sets.bytes)[plane] = members
     elif sets.width == sizeof(uint64_t):
-        cast(pointer[uint64_t], sets.bytes)[plane] = packed(positions, quiet_in(info, colour))
+        cast(pointer[uint64_t], sets.bytes)[plane] = word_of(members, 0)
     else:
-        cast(pointer[uint32_t], sets.bytes)[plane] = packed(positions, quiet_in(info, colour))
+        cast(pointer[uint32_t], sets.bytes)[plane] = word_of(members, 0)
 
 
 @inline
 @cfunc
 @nogil
 @exceptval(check=False)
-def toggle_in_set(
-    sets: Sets, plane: uint64_t, info: pointer[PlaneInfo], colour: cython.int, positions: Plane
-) -> cython.void:
-    """Add positions that are not in the set, or remove some that are."""
+def toggle_in_set(sets: Sets, plane: uint64_t, members: Plane) -> cython.void:
+    """Add members that are not in the set, or remove some that are."""
+    store_set(sets, plane, differing(load_set(sets, plane), members))
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def members_with_value(
+    sets: Sets,
+    values: pointer[uint8_t],
+    value: cython.int,
+    info: pointer[PlaneInfo],
+    colour: cython.int,
+) -> Plane:
     if sets.width == sizeof(Plane):
-        whole = cast(pointer[Plane], sets.bytes) + plane
-        whole[0] = differing(whole[0], positions)
-    elif sets.width == sizeof(uint64_t):
-        cast(pointer[uint64_t], sets.bytes)[plane] ^= packed(positions, quiet_in(info, colour))
+        return with_value(values, quiet_in(info, colour), value)
+    return of_words(places_with_value(values, info.size, value), 0, 0, 0)
+
+
+@inline
+@cfunc
+@nogil
+@exceptval(check=False)
+def give_value(
+    sets: Sets,
+    members: Plane,
+    values: pointer[uint8_t],
+    value: cython.int,
+    info: pointer[PlaneInfo],
+    colour: cython.int,
+) -> cython.void:
+    if sets.width == sizeof(Plane):
+        set_values(values, quiet_in(info, colour), members, value)
     else:
-        cast(pointer[uint32_t], sets.bytes)[plane] ^= packed(positions, quiet_in(info, colour))
+        set_bytes(values, word_of(members, 0), value)

@@ -9,7 +9,7 @@ from cython import address, cast, cfunc, declare, exceptval, inline, nogil, poin
 from cython.cimports.bits import ALL_SQUARES, Placement, Squares, prefetch, published
 from cython.cimports.libc.stdint import uint8_t, uint16_t
 from cython.cimports.libc.string import memset
-from cython.cimports.queen_lists import STAYS, QueenList, derive_bit_numbers, list_pairs, look_up
+from cython.cimports.queen_lists import STAYS, QueenList, list_pairs, look_up
 from cython.cimports.structs import BLOCK, PAGE, Link, Lookup, LookupQueue, Page
 
 if not cython.compiled:
@@ -102,6 +102,3 @@ def grid_of(values: TableHalf, swapped: cython.bint, board: bytes, row_side: boo
         positions.count = list_pairs(positions.own, positions.other, lanes, 15 << 4 * rank)
         values_after(queue.lookups, address(positions), grid + 64 * rank)
     return cast(cython.p_char, grid)[:256]
-
-
-derive_bit_numbers()
