@@ -27,6 +27,7 @@ from .thread_pool import ThreadPool
 
 _RUN_CHUNKS = 64  # One thread compresses this many chunks at a time.
 _RUNS_FOR_EACH_JOB = 2  # Each thread compresses this many runs before any is written.
+_RETURN_EVERY = 2**19  # placements. Returning freed memory more often costs too many page faults.
 
 
 class SolvedHalf(NamedTuple):
@@ -75,22 +76,22 @@ def _solve(
     monitor: kernels.Monitor,
     batch: range,
 ) -> list[SolvedHalf]:
-    all_links = _link_passes(table, tables, earlier_levels)
+    all_links = _link_passes(table, tables, earlier_levels, batch)
     share = pool.share if is_shared(table) else None
     solver = kernels.Solver(all_links, batch.start, len(batch), monitor, share, is_packed(table))
     return [SolvedHalf(*fields) for fields in solver.solve()]
 
 
 def _link_passes(
-    table: Material, tables: Tables, earlier_levels: list[WrittenHalf]
+    table: Material, tables: Tables, earlier_levels: list[WrittenHalf], batch: range
 ) -> Iterator[kernels.TableLinks]:
     """Yield the links of each pass. Earlier levels are loaded anew, and so only where needed."""
     for moves, _ in passes(table):
         yield link_tables(
             table, tables, [half.values(kernels.Meter()) for half in earlier_levels], moves
         )
-        if is_packed(table):
-            return_freed_memory()  # the solver has released that pass's tables
+        if is_packed(table) and batch.start // _RETURN_EVERY < batch.stop // _RETURN_EVERY:
+            return_freed_memory()  # The solver has released that pass's tables.
 
 
 def _store(

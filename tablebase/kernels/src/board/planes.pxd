@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from bits cimport Squares
 
@@ -24,15 +24,5 @@ cdef extern from "planes.h" nogil:
     Plane queen_moves(int side, Plane plane, Squares empty)
     Plane before_symmetry(Plane plane, int symmetry)
     Plane swap_queens(Plane plane)
-
-    uint64_t packed(Plane plane, Plane among)
-    Plane unpacked(uint64_t places, Plane among)
-
-    uint32_t matching_bytes(const uint8_t *bytes, int value)
-    uint64_t places_with_value(const uint8_t *values, int count, int value)
-    void set_bytes(uint8_t *bytes, uint64_t places, int value)
-    Plane with_value(const uint8_t *values, Plane quiet, int value)
-    void set_values(uint8_t *values, Plane quiet, Plane among, int value)
-    int take_value(uint8_t *values, int count, int ply)
 
 ctypedef Plane PlanePairs[2][256]  # a look-up table, by side or half of the board and by a byte

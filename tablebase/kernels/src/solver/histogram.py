@@ -5,7 +5,8 @@ from cython import address, cast, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import lowest_bit
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.string import memchr
-from cython.cimports.planes import Plane, with_value, without, word_of
+from cython.cimports.packing import with_value
+from cython.cimports.planes import Plane, without, word_of
 from cython.cimports.solver_structs import Slice
 from cython.cimports.structs import Cursor
 

@@ -12,18 +12,17 @@ from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
 from cython.cimports.bits import Placement, lowest_bit, prefetch
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
+from cython.cimports.packing import matching_bytes, take_value
 from cython.cimports.planes import (
     Plane,
     before_symmetry,
     both,
     either,
     is_empty,
-    matching_bytes,
     no_positions,
     queen_moves,
     queen_squares,
     swap_queens,
-    take_value,
     without,
 )
 from cython.cimports.solver_structs import (
@@ -42,7 +41,17 @@ if not cython.compiled:
     from ..board.symmetry import image_of, inverse_of
     from .moves import UNBLOCKED, moves_of, row_number
     from .numbering import arrangement_of, place_column
-    from .sets import give_value, load_set, members_with_value, pack, quiet_in, sets_from, store_set, toggle_in_set, unpack
+    from .sets import (
+        give_value,
+        load_set,
+        members_with_value,
+        pack,
+        quiet_in,
+        sets_from,
+        store_set,
+        toggle_in_set,
+        unpack,
+    )
 
 
 @cfunc
@@ -130,7 +139,9 @@ def _unmove(
 @cfunc
 @nogil
 @exceptval(check=False)
-def _unmove_in_duplicates(tile: pointer[Tile], plane: cython.size_t, ply: cython.int) -> cython.void:
+def _unmove_in_duplicates(
+    tile: pointer[Tile], plane: cython.size_t, ply: cython.int
+) -> cython.void:
     """Un-move from each other plane of the row that is a mirror image of this one."""
     half, sets, opponent = tile.half, tile.own.frontier, 1 - tile.colour
     decided = unpack(sets, load_set(sets, plane), tile.infos + plane, opponent)
@@ -256,7 +267,9 @@ def _keep_lost(tile: pointer[Tile], count: cython.size_t) -> cython.size_t:
         prefetch(tile.move_lists + tile.worklist[number + PREFETCH] * tile.list_size)
         plane = tile.worklist[number]
         sets, info = tile.own.eligible, tile.infos + plane
-        lost = _without_escapes(tile, plane, unpack(sets, tile.candidates[plane], info, tile.colour))
+        lost = _without_escapes(
+            tile, plane, unpack(sets, tile.candidates[plane], info, tile.colour)
+        )
         tile.candidates[plane] = pack(sets, lost, info, tile.colour)
         tile.has_candidates[plane] = 0
         tile.worklist[kept] = plane

@@ -10,18 +10,15 @@ unpacking. Where the sets are as wide as a plane, `pack` and `unpack` change not
 import cython
 from cython import cast, cfunc, exceptval, inline, nogil, pointer, sizeof
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
-from cython.cimports.planes import (
-    Plane,
-    differing,
-    of_words,
+from cython.cimports.packing import (
     packed,
     places_with_value,
     set_bytes,
     set_values,
     unpacked,
     with_value,
-    word_of,
 )
+from cython.cimports.planes import Plane, differing, of_words, word_of
 from cython.cimports.solver_structs import PlaneInfo, Sets
 
 if not cython.compiled:
