@@ -83,3 +83,10 @@ static inline void raise_flag(uint8_t *flag) { __atomic_store_n(flag, 1, __ATOMI
 static inline int flag_is_set(const uint8_t *flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }
 
 static inline void prefetch(const void *address) { __builtin_prefetch(address); }
+
+
+/* Up to 64 bytes, which may lie in two cache lines. */
+static inline void prefetch_bytes(const uint8_t *first, int count) {
+  prefetch(first);
+  prefetch(first + count - 1);
+}

@@ -5,7 +5,15 @@ Conversions are looked up in this order because it reads the child tables nearly
 
 import cython
 from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
-from cython.cimports.bits import ALL_SQUARES, BLACK, Squares, ceil_div, lowest_bit, prefetch
+from cython.cimports.bits import (
+    ALL_SQUARES,
+    BLACK,
+    Squares,
+    ceil_div,
+    lowest_bit,
+    prefetch,
+    prefetch_bytes,
+)
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 from cython.cimports.planes import size_of
@@ -133,7 +141,7 @@ def _convert_waiting(slice: pointer[Slice], waiting: pointer[WaitingPlanes]) -> 
     for number in range(waiting.count):
         plane = waiting.planes + number
         plane.values = values_of(plane.half, plane.number)
-        prefetch(plane.values)
+        prefetch_bytes(plane.values, 16)
     read_queue(address(waiting.queue))
     for number in range(waiting.count):
         plane = waiting.planes + number
@@ -227,7 +235,7 @@ def collect_values(
         first += planes
         for plane in range(planes):
             values[plane] = values_of(half, locations[plane].number)
-            prefetch(values[plane])
+            prefetch_bytes(values[plane], 16)
         for plane in range(planes):
             info, symmetry = half.infos + locations[plane].number, locations[plane].symmetry
             if symmetry or half.colour != colour:

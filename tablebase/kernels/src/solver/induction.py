@@ -9,7 +9,7 @@ else touches on that ply. So threads need no locks, and their order cannot affec
 
 import cython
 from cython import address, cfunc, declare, exceptval, inline, nogil, pointer
-from cython.cimports.bits import Placement, lowest_bit, prefetch
+from cython.cimports.bits import Placement, lowest_bit, prefetch, prefetch_bytes
 from cython.cimports.libc.stdint import uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.packing import matching_bytes, take_value
@@ -174,6 +174,8 @@ def _unmove_frontier(tile: pointer[Tile], ply: cython.int) -> cython.void:
         later = tile.worklist[number + PREFETCH]
         prefetch(tile.infos + later)
         prefetch(sets_from(tile.own.frontier, later).bytes)
+        if ply & 1 == DEFENDER:
+            prefetch(sets_from(tile.not_won, later).bytes)
         prefetch(tile.move_lists + later * tile.list_size)
         plane = tile.worklist[number]
         tile.own.has_frontier[plane] = 0
@@ -209,7 +211,7 @@ def _add_due_conversions(tile: pointer[Tile], ply: cython.int) -> cython.int:
     for number in range(count):
         prefetch(tile.infos + tile.worklist[number + 2 * PREFETCH])
         later = tile.worklist[number + PREFETCH]
-        prefetch(tile.values + tile.infos[later].offset)
+        prefetch_bytes(tile.values + tile.infos[later].offset, 32)
         prefetch(sets_from(sets, later).bytes)
         plane = tile.worklist[number]
         info = tile.infos + plane
@@ -264,7 +266,9 @@ def _keep_lost(tile: pointer[Tile], count: cython.size_t) -> cython.size_t:
     """Narrow the candidates to the lost ones. A plane stays on the worklist if any are left."""
     kept: cython.size_t = 0
     for number in range(count):
-        prefetch(tile.move_lists + tile.worklist[number + PREFETCH] * tile.list_size)
+        later = tile.worklist[number + PREFETCH]
+        prefetch(tile.move_lists + later * tile.list_size)
+        prefetch(sets_from(tile.not_won, later).bytes)
         plane = tile.worklist[number]
         sets, info = tile.own.eligible, tile.infos + plane
         lost = _without_escapes(
@@ -308,7 +312,7 @@ def _record(
     """Give the remaining candidates this ply as their distance, and make them the next frontier."""
     for number in range(count):
         later = tile.infos + tile.worklist[number + PREFETCH]
-        prefetch(tile.values + later.offset)
+        prefetch_bytes(tile.values + later.offset, 64)
         prefetch(sets_from(opponent.frontier, later.opposite).bytes)
         prefetch(opponent.has_frontier + later.opposite)
         plane = tile.worklist[number]

@@ -6,7 +6,14 @@ its entry there, and the values. Each is prefetched for the whole queue before t
 
 import cython
 from cython import address, cast, cfunc, declare, exceptval, inline, nogil, pointer
-from cython.cimports.bits import ALL_SQUARES, Placement, Squares, prefetch, published
+from cython.cimports.bits import (
+    ALL_SQUARES,
+    Placement,
+    Squares,
+    prefetch,
+    prefetch_bytes,
+    published,
+)
 from cython.cimports.libc.stdint import uint8_t, uint16_t
 from cython.cimports.libc.string import memset
 from cython.cimports.queen_lists import STAYS, QueenList, list_pairs, look_up
@@ -58,8 +65,7 @@ def read_queue(queue: pointer[LookupQueue]) -> cython.int:
         read_plane(
             lookup.reader, lookup.location.number, lookup.location.empty, address(lookup.plane)
         )
-        prefetch(lookup.plane.values)
-        prefetch(lookup.plane.values + 15)
+        prefetch_bytes(lookup.plane.values, 16)
     return 0
 
 
