@@ -1,6 +1,7 @@
 """A position's result, its moves in order of merit, and its main line."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -129,7 +130,12 @@ def analyse(position: Position, oracle: Oracle, limit: Limit) -> Iterator[Analys
     if position.is_game_over():
         yield Analysis(position, None, None, "search", [], [], [])
         return
-    limit = limit.started()
+    # The lookups between two searches must not evict what the first has loaded.
+    with nullcontext() if oracle.source(position) == "table" else oracle.tables.searching():
+        yield from _analyse(position, oracle, limit.started())
+
+
+def _analyse(position: Position, oracle: Oracle, limit: Limit) -> Iterator[Analysis]:
     distance = oracle.distance(position, limit.started(_ROOT_SHARE))
     analysis = _with_main_line(position, distance, oracle, limit)
     if analysis.dtq is not None:

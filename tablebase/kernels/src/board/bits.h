@@ -84,7 +84,6 @@ static inline int flag_is_set(const uint8_t *flag) { return __atomic_load_n(flag
 
 static inline void prefetch(const void *address) { __builtin_prefetch(address); }
 
-
 /* Up to 64 bytes, which may lie in two cache lines. */
 static inline void prefetch_bytes(const uint8_t *first, int count) {
   prefetch(first);

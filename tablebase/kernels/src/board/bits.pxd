@@ -32,5 +32,4 @@ cdef extern from "bits.h" nogil:
     void raise_flag(uint8_t *flag)
     bint flag_is_set(const uint8_t *flag)
     void prefetch(const void *address)
-
     void prefetch_bytes(const uint8_t *first, int count)

@@ -36,7 +36,7 @@ class SearchThread:
 def _poll(context: pointer[Context]) -> cython.int:
     context.until_poll = NODES_PER_POLL
     PyErr_CheckSignals()
-    if context.halted:
+    if flag_is_set(address(context.halted)):
         raise TimeoutError
     if context.owner:
         thread = cast(SearchThread, context.owner)

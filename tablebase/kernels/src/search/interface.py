@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import cython
 from cython import address, cast, cclass, cfunc, declare, final, nogil, pointer, sizeof
-from cython.cimports.bits import write_shared
+from cython.cimports.bits import raise_flag, write_shared
 from cython.cimports.libc.stdint import uint8_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memset
@@ -87,7 +87,7 @@ class Search(SearchThread):
 
     def halt(self) -> None:
         """Make this search raise TimeoutError from now on. Any thread may call this."""
-        self.context.halted = True
+        raise_flag(address(self.context.halted))
 
     def bound(self, board: bytes, white_to_move: cython.bint, plies: cython.int) -> int:
         """Does the side to move win (odd plies) or lose (even plies) within that many?
