@@ -1,11 +1,13 @@
-"""Make plane.svg, the diagrams of results.md, and explorer.png."""
+"""Make plane.svg, the diagrams of results.md, learning.png and explorer.png."""
 
 import csv
 import re
+import runpy
 import shutil
 import subprocess
 from pathlib import Path
 
+from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
 
 from tablebase import QUEEN, Position, Tablebase
@@ -101,6 +103,22 @@ def draw_results() -> None:
     draw_boards("zugzwangs-and-start.svg", captions)
 
 
+def plot_learning() -> None:
+    scores = runpy.run_path(str(DOCS.parent / "examples" / "learn.py"))["main"]()
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    for column, axes in enumerate(figure.subplots(1, 2, sharey=True)):
+        for offset, colour, name in (-0.2, "#2c7a52", "network"), (0.2, "#a9b0a6", "random"):
+            shares = [100 * each[column] for each in scores[name].values()]
+            rows = [row + offset for row in range(len(shares))]
+            axes.bar_label(axes.barh(rows, shares, 0.4, color=colour, label=name), fmt=" %.0f")
+        axes.set_yticks(range(len(shares)), list(scores["network"]))
+        axes.set(xlim=(0, 110), ylim=(len(shares) - 0.4, -0.6), xticks=[])
+        axes.set_title(f"Moves that keep the {('result', 'distance')[column]}, in %")
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
+    figure.savefig(DOCS / "learning.png", dpi=110)
+
+
 def screenshot_explorer() -> None:
     server = subprocess.Popen(["tb", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True)
     try:
@@ -120,4 +138,5 @@ def screenshot_explorer() -> None:
 if __name__ == "__main__":
     draw_plane(Tablebase())
     draw_results()
+    plot_learning()
     screenshot_explorer()

@@ -27,13 +27,15 @@ Player = Callable[[np.ndarray], np.ndarray]
 PIECES, BOARDS, EPOCHS, GAMES, MOST_PLIES = 5, 500_000, 5, 5000, 100
 WIDTHS, BATCH, LEARNING_RATE = (160, 384, 384, len(MOVES)), 512, 0.003
 CODES = np.array([1, 2, 3, 4, 5, -1, -2, -3, -4, -5], np.int8)
-LENGTHS = {
-    "1": (1, 1),
-    "3": (3, 3),
-    "5": (5, 5),
-    "7-11": (7, 11),
-    "13-25": (13, 25),
-    "27+": (27, 253),
+NEVER = np.float32(-1e9)  # the score of a move that is ruled out
+GROUPS = {
+    "win in 1": [1],
+    "win in 3": [3],
+    "win in 5": [5],
+    "win in 7-11": range(7, 12),
+    "win in 13-25": range(13, 26),
+    "win in 27+": range(27, 254),
+    "draw": [0],
 }
 
 
@@ -73,16 +75,14 @@ class Network:
         for weights in self.weights:
             values[-1] = np.maximum(values[-1], 0)
             values.append(values[-1] @ weights[:-1] + weights[-1])
-        return [*values[:-1], np.where(legal_move_mask(boards), values[-1], np.float32(-1e9))]
+        return [*values[:-1], np.where(legal_move_mask(boards), values[-1], NEVER)]
 
     def play(self, boards: np.ndarray) -> np.ndarray:
         return self.layers(boards)[-1].argmax(axis=1)
 
     def gradients(self, boards: np.ndarray, is_best: np.ndarray) -> list[np.ndarray]:
         *inputs, scores = self.layers(boards)
-        error = (softmax(scores) - softmax(np.where(is_best, scores, np.float32(-1e9)))) / len(
-            boards
-        )
+        error = (softmax(scores) - softmax(np.where(is_best, scores, NEVER))) / len(boards)
         gradients = []
         for values, weights in zip(reversed(inputs), reversed(self.weights), strict=True):
             gradients.insert(0, np.vstack([values.T @ error, error.sum(axis=0)]))
@@ -113,29 +113,19 @@ def score_moves(tables: Tablebase, player: Player, boards: np.ndarray) -> dict[s
     distances = tables.probe_boards(boards)
     after = tables.probe_moves(boards)[np.arange(len(boards)), player(boards)]
     keeps = np.stack([np.sign(after) == np.sign(distances), after == distances], axis=1)
-    groups = {
-        f"win in {name}": (low <= distances) & (distances <= high)
-        for name, (low, high) in LENGTHS.items()
-    }
-    return {
-        name: keeps[rows].mean(axis=0) for name, rows in (groups | {"draw": distances == 0}).items()
-    }
+    return {name: keeps[np.isin(distances, dtq)].mean(axis=0) for name, dtq in GROUPS.items()}
 
 
 def play_games(tables: Tablebase, player: Player, boards: np.ndarray, seed: int) -> np.ndarray:
     """Play White from each board against perfect play. Give 1 for a win, -1 for a loss, else 0."""
-    rng, results, games = (
-        np.random.default_rng(seed),
-        np.zeros(len(boards), int),
-        np.arange(len(boards)),
-    )
+    rng = np.random.default_rng(seed)
+    results, games = np.zeros(len(boards), int), np.arange(len(boards))
     for ply in range(MOST_PLIES):
         turn = (WHITE, BLACK)[ply % 2]
-        moves = (
-            player(boards)
-            if turn == WHITE
-            else random_choice(best_moves(tables, boards, turn), rng)
-        )
+        if turn == WHITE:
+            moves = player(boards)
+        else:
+            moves = random_choice(best_moves(tables, boards, turn), rng)
         boards = play_moves(boards, moves, turn)
         has_lost = ~legal_move_mask(boards, not turn).any(axis=1)  # It has no queen, or no move.
         results[games[has_lost]] = 1 if turn == WHITE else -1
@@ -165,13 +155,11 @@ def main(count: int = BOARDS, epochs: int = EPOCHS) -> dict[str, dict[str, np.nd
         "random": lambda boards: random_choice(legal_move_mask(boards), rng),
     }
 
-    print(
-        f"Trained on {len(training):,} boards of up to {PIECES} pieces, tested on {len(test):,}.\n"
-    )
+    print(f"{len(training):,} training and {len(test):,} test boards of up to {PIECES} pieces\n")
     scores = {name: score_moves(tables, player, test) for name, player in players.items()}
     print(f"{'':13}{'Keeps the result':>20}{'Keeps the distance':>20}")
     print(f"{'':13}" + 2 * "".join(f"{name:>10}" for name in players))
-    for group in scores["network"]:
+    for group in GROUPS:
         shares = np.transpose([scores[name][group] for name in players]).flat
         print(f"{group:13}" + "".join(f"{share:10.1%}" for share in shares))
     print(f"\nAgainst perfect play, in up to {GAMES:,} games of each kind and {MOST_PLIES} plies:")

@@ -49,7 +49,7 @@ def longest_in_tables(tables: tb.Tablebase) -> Iterator[tuple[Position, int]]:
     yield from ((each.longest_win, each.longest_win_plies) for each in counts.values())
     for name in heapq.nlargest(MATERIALS, counts, lambda m: max(map(abs, counts[m].histogram))):
         dtq = heapq.nlargest(4, counts[name].histogram, abs)
-        boards, distances = tb.sample_boards(tables, 40, name, dtq=dtq, seed=1, uniform=True)
+        boards, distances = tb.sample_boards(tables, 40, name, dtq=dtq, seed=1)
         yield from zip(map(Position.from_array, boards), distances.tolist(), strict=True)
 
 

@@ -40,10 +40,11 @@ def return_freed_memory() -> None:
 
 def soft_limit(name: str) -> int | None:
     """Return a limit that `ulimit` sets, such as "RLIMIT_AS", or None if there is none."""
-    if sys.platform == "win32":
-        return None
-    limit = resource.getrlimit(getattr(resource, name))[0]
-    return None if limit == resource.RLIM_INFINITY else limit
+    if sys.platform != "win32":
+        limit = resource.getrlimit(getattr(resource, name))[0]
+        if limit != resource.RLIM_INFINITY:
+            return limit
+    return None
 
 
 def address_limit() -> int | None:

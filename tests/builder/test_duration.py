@@ -1,7 +1,11 @@
 """The model of how long a build takes on many cores."""
 
-import pytest
+import re
 
+import pytest
+from dask.utils import parse_bytes
+
+from tablebase.builder.cluster import _limit_for
 from tablebase.builder.cluster_worker import can_hold, least_limit
 from tablebase.builder.duration import faster_workers, seconds_here
 from tablebase.builder.plan import Plan
@@ -52,3 +56,16 @@ def test_dry_run_says_what_its_times_stand_for(tb, tmp_path):
     assert dry_run("--jobs", 2) == [False, False, False]
     assert dry_run("--jobs", 64) == [True, True, False]
     assert dry_run("--jobs", 2, "--scheduler", tmp_path / "s.json") == [False, False, True]
+
+
+def test_advised_memory_limit_is_accepted_as_it_is_printed(nine):
+    assert all(can_hold(parse_bytes(_limit_for(table)), table) for table in nine.costs)
+
+
+def test_advised_commands_listen_on_loopback_alone(tb, tmp_path):
+    words = "--dry-run", "--pieces", 8, "--jobs", 64, "--memory", "64GB", "--tables", tmp_path
+    commands = re.findall(r"^ +dask (\w+) (.*)", tb("build", *words).stdout, re.M)
+    assert [program for program, _ in commands] == ["scheduler", "worker"]
+    for _, options in commands:
+        assert "--host 127.0.0.1 " in options
+        assert "--dashboard-address 127.0.0.1:0 " in options
