@@ -98,11 +98,8 @@ class _Probe(NamedTuple):
         if number > len(games := parse_games(text, source)):
             held = counted(len(games), "game")
             raise InputError(f"{source} holds {held}, so there is no game {number}")
-        position, m, oracle = (
-            games.position(number - 1),
-            games.limits[number - 1],
-            self.engine.oracle(),
-        )
+        position, m = games.position(number - 1), games.limits[number - 1]
+        oracle = self.engine.oracle()
         result = oracle.result(position, self.limit, m, Detail.VERDICT)
         try:
             refusing_unknown(games, self.engine, self.limit)(number - 1, result)

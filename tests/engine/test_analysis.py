@@ -51,7 +51,7 @@ def test_json_of_a_file_is_written_as_it_is_made(tb, monkeypatch):
 
     monkeypatch.setattr("tablebase_cli.probe_command.analyse", interrupt_the_second)
     first = tb("probe", "-", "--format", "json", stdin=fens).stdout
-    assert json.loads(first + "]") == json.loads(whole)[:1]
+    assert json.loads(first.removesuffix(",\n") + "]") == json.loads(whole)[:1]
 
 
 def test_probe_prints_the_result_before_the_other_moves_are_ranked(tb, monkeypatch):
