@@ -123,10 +123,8 @@ def command(
         # Its error says how to build what is missing.
         built_materials(tablebase.folder, Choice((), pieces, problem))
 
-    engine, selection = (
-        engine_of(tablebase),
-        Selection(materials, as_distances(dtq), WHITE, as_seed(seed)),
-    )
+    engine = engine_of(tablebase)
+    selection = Selection(materials, as_distances(dtq), WHITE, as_seed(seed))
     finder = Finder(selection, engine, Limit(seconds), **conditions)
     found = []
     with progress_bar("Finding", count, wanted=True) as advance:

@@ -176,11 +176,9 @@ class Tablebase:
 
         from .store.matches import Matches
 
-        size, parsed, turn = (
-            as_whole(batch_size, "batch_size", 1),
-            parse_material(material),
-            as_side(turn),
-        )
+        size = as_whole(batch_size, "batch_size", 1)
+        parsed = parse_material(material)
+        turn = as_side(turn)
         self._tables.values(parsed, turn)  # This reports a missing table before the first batch.
         matches, total = Matches(self._tables, parsed, turn, DISTANCES), parsed.positions()
         starts = range(0, total, size)
@@ -213,9 +211,7 @@ def answer_games(
         return Answer(result.wins is True, dtq, result.move, result.source)
 
     packed, limit = as_games(games, any_m=True), Limit(as_seconds(seconds))
-    engine, detail = (
-        engine_of(Tablebase(folder), jobs),
-        Detail.WINNING_MOVE if explain else Detail.VERDICT,
-    )
+    engine = engine_of(Tablebase(folder), jobs)
+    detail = Detail.WINNING_MOVE if explain else Detail.VERDICT
     check = refusing_unknown(packed, engine, limit)
     return list(engine.answer(packed, limit, packed.limits, detail, check=check).map(answer_of))

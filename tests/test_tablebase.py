@@ -64,11 +64,9 @@ def test_missing_table_has_its_own_exception(tmp_path):
 
 def test_main_line_is_as_long_as_the_distance_and_starts_with_the_top_move(tables, positions):
     for position in positions[:477]:
-        dtq, line, moves = (
-            tables.probe(position),
-            tables.main_line(position),
-            tables.ranked_moves(position),
-        )
+        dtq = tables.probe(position)
+        line = tables.main_line(position)
+        moves = tables.ranked_moves(position)
         outcomes = [move.dtq for move in moves]
         assert all(outcomes[n] == plain.best(outcomes[n:]) for n in range(len(moves)))
         assert (outcomes[0], len(line)) == (dtq, abs(dtq))

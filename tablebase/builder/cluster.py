@@ -151,10 +151,7 @@ class _Workers:
         self.limits = {worker: facts["memory_limit"] for worker, facts in found.items()}
         self._polled = time.monotonic()
         if self._had_some and not found:
-            _LOG.warning(
-                "The scheduler has no workers; waiting for some. `dask worker %s` starts one.",
-                self._address,
-            )
+            _LOG.warning("The scheduler at %s has no workers; waiting for some.", self._address)
         self._had_some = bool(found)
 
     def _check_scheduler(self) -> None:

@@ -51,7 +51,7 @@ def _address_in(scheduler: str) -> str:
         cause = "it holds no address"
     raise InputError(
         f"cannot read the scheduler file {scheduler}: {cause}. Give the file that "
-        "`dask scheduler --scheduler-file` writes, or an address such as tls://head:8786."
+        "the scheduler writes for its --scheduler-file, or an address such as tls://head:8786."
     )
 
 

@@ -32,10 +32,8 @@ def deal_puzzle(plies: int, engine: Engine, stop: threading.Event | None = None)
     """
 
     def wins(materials: list[Material], seconds: float, **conditions: bool) -> Iterator[Position]:
-        selection, limit = (
-            Selection(materials, [plies], WHITE, as_seed(None)),
-            Limit(seconds, stop=stop),
-        )
+        selection = Selection(materials, [plies], WHITE, as_seed(None))
+        limit = Limit(seconds, stop=stop)
         return (found for found, _ in Finder(selection, engine, limit, **conditions).positions())
 
     small = filter(engine.tables.has, tables_up_to(QUICK_PIECES))

@@ -123,9 +123,7 @@ def _search(
         return []
     # Crowded boards take longer. Mixing the groups keeps the estimate of the time left true.
     order = np.argsort(np.concatenate([np.linspace(0, 1, len(boards)) for boards in groups]))
-    mixed, distances = (
-        packed_array(np.concatenate(groups)[order], WHITE),
-        np.empty_like(order, np.int16),
-    )
+    mixed = packed_array(np.concatenate(groups)[order], WHITE)
+    distances = np.empty_like(order, np.int16)
     distances[order] = engine.answer(mixed, limit, progress=progress).distances
     return np.split(distances, np.cumsum(list(map(len, groups)))[:-1])

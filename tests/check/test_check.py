@@ -183,10 +183,8 @@ def test_every_defence_that_is_shown_holds():
     games = [game for game in default_files()[0][:100] if game.m == 5 and not game.is_yes()]
     assert games
     for game in games:
-        position, told = (
-            game.position(),
-            " ".join(reason(game, AnswerKey(engine_of(Tablebase()))).split()) + ",",
-        )
+        position = game.position()
+        told = " ".join(reason(game, AnswerKey(engine_of(Tablebase()))).split()) + ","
         for move in position.legal_moves:
             after = position.play(move)
             reply = told.split(f"1. {position.san(move)} ")[1].split()[0].rstrip(",")

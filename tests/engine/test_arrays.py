@@ -76,10 +76,8 @@ def test_outcomes_from_the_tables_are_those_of_the_plain_moves(tables, monkeypat
 
 
 def test_search_gives_the_distances_and_outcomes_that_the_tables_have(tables, tmp_path):
-    arrays, empty = (
-        arrays_of(random_positions(range(2, 5), 8, plain.quiet_position)),
-        Tablebase(tmp_path),
-    )
+    arrays = arrays_of(random_positions(range(2, 5), 8, plain.quiet_position))
+    empty = Tablebase(tmp_path)
     assert (empty.probe_boards(*arrays, seconds=60) == tables.probe_boards(*arrays)).all()
     assert (empty.probe_moves(*arrays, seconds=60) == tables.probe_moves(*arrays)).all()
     for probe in (empty.probe_boards, empty.probe_moves):

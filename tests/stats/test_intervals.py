@@ -104,11 +104,9 @@ def test_weighted_interval_covers_whatever_the_true_shares(rows):
 
 
 def test_weighted_interval_is_as_narrow_as_the_normal_one():
-    populations, hits, size = (
-        [1, 7, 33, 113, 250, 300, 160],
-        [430, 410, 420, 440, 470, 500, 530],
-        1000,
-    )
+    populations = [1, 7, 33, 113, 250, 300, 160]
+    hits = [430, 410, 420, 440, 470, 500, 530]
+    size = 1000
     estimate = estimate_of(*(wins_in(k, size, n) for k, n in zip(hits, populations, strict=True)))
     weights, shares = np.divide(populations, sum(populations)), np.divide(hits, size)
     normal = 2 * 1.96 * sqrt(sum(weights**2 * shares * (1 - shares) / size))
