@@ -90,7 +90,7 @@ def published(name: str) -> list[dict[str, str]]:
 def draw_results() -> None:
     records = published("records.csv")
     exact, known = ([row for row in records if row["exact"] == word] for word in ("true", "false"))
-    shown = exact[-1], known[0], max(known[1:], key=lambda row: int(row["plies"]))
+    shown = *exact[-2:], max(known, key=lambda row: int(row["plies"]))
     draw_boards(
         "records.svg", {r["fen"]: f"{r['pieces']} pieces: {r['plies']} plies" for r in shown}
     )
@@ -110,9 +110,9 @@ def plot_learning() -> None:
         for offset, colour, name in (-0.2, "#2c7a52", "network"), (0.2, "#a9b0a6", "random"):
             shares = [100 * each[column] for each in scores[name].values()]
             rows = [row + offset for row in range(len(shares))]
-            axes.bar_label(axes.barh(rows, shares, 0.4, color=colour, label=name), fmt=" %.0f")
+            axes.bar_label(axes.barh(rows, shares, 0.4, color=colour, label=name), fmt=" %.1f")
         axes.set_yticks(range(len(shares)), list(scores["network"]))
-        axes.set(xlim=(0, 110), ylim=(len(shares) - 0.4, -0.6), xticks=[])
+        axes.set(xlim=(0, 115), ylim=(len(shares) - 0.4, -0.6), xticks=[])
         axes.set_title(f"Moves that keep the {('result', 'distance')[column]}, in %")
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)

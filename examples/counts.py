@@ -2,8 +2,7 @@
 
     python examples/counts.py PIECES FOLDER
 
-This first builds any missing tables of up to that many pieces. Larger ones that are there get rows
-in materials.csv too, but stay out of histograms.csv, whose totals must be whole.
+This first builds any missing tables of up to that many pieces.
 """
 
 import csv
@@ -24,13 +23,13 @@ def both_colour_orders(tables: Tablebase, pieces: int = 14) -> list[str]:
 
 def write_counts(tables: Tablebase, pieces: int, folder: Path) -> None:
     rows, histograms = [], Counter()
-    for material in both_colour_orders(tables):
+    for material in both_colour_orders(tables, pieces):
         counts = tables.distribution(material)
         results = [counts.positions, counts.wins, counts.draws, counts.losses]
         rows.append([material, *results, counts.longest_win_plies, counts.longest_win.fen()])
         histograms.update({(len(material) - 1, dtq): n for dtq, n in counts.histogram.items()})
     write_csv(folder / "materials.csv", COLUMNS, rows)
-    totals = [[*key, count] for key, count in sorted(histograms.items()) if key[0] <= pieces]
+    totals = [[*key, count] for key, count in sorted(histograms.items())]
     write_csv(folder / "histograms.csv", "pieces,dtq,positions", totals)
 
 

@@ -57,9 +57,9 @@ def test_examples_use_only_the_public_api(script):
 
 
 def test_counts_write_the_published_rows(six_pieces, tmp_path):
-    run("counts.py", 5, tmp_path, folder=six_pieces)
-    for name, pieces in [("materials.csv", 6), ("histograms.csv", 5)]:
-        expected = [row for row in published(name) if pieces_in(row) <= pieces]
+    run("counts.py", 6, tmp_path, folder=six_pieces)
+    for name in ("materials.csv", "histograms.csv"):
+        expected = [row for row in published(name) if pieces_in(row) <= 6]
         assert rows_of((tmp_path / name).read_text()) == expected
 
 
@@ -75,7 +75,7 @@ def test_published_materials_add_up_to_the_histograms():
         positions = parse_material(row["material"]).positions()
         assert sum(counts.values()) == int(row["positions"]) == positions
         assert Position.from_fen(row["longest_win_fen"]).material == row["material"]
-        by_material.update(counts if pieces_in(row) in longest else {})
+        by_material.update(counts)
     assert by_material == by_distance
     records = [row for row in published("records.csv") if row["exact"] == "true"]
     assert {pieces_in(row): int(row["plies"]) for row in records} == longest

@@ -30,13 +30,12 @@ _HUGE_PAGE_WASTE = 24 * 2**20
 
 # Time on one core
 _SECONDS_PER_TABLE = 0.012
-_SECONDS_PER_PLANE_AND_PIECE = 0.44e-6
-_PACKED_SLOWDOWN = 1.25
+_SECONDS_PER_PLANE_AND_PIECE = 0.26e-6
 _PORTABLE_SLOWDOWN = 1.8
 
 # Time on several cores. Only one thread of a process at a time can do the serial share.
-_SERIAL_SHARE_AT_SEVEN_PIECES = 0.09
-_SERIAL_SHARE_AT_ELEVEN_PIECES = 0.04
+_SERIAL_SHARE_AT_SEVEN_PIECES = 0.16
+_SERIAL_SHARE_AT_TEN_PIECES = 0.05
 _WAITING_SHARE = 0.02  # Threads that share a batch wait for the slowest at the end of each ply.
 
 
@@ -50,7 +49,6 @@ class Cost(NamedTuple):
 def cost_of(table: Material) -> Cost:
     index = index_of(table)
     slowdown = 1 if KERNEL == "avx2" else _PORTABLE_SLOWDOWN
-    slowdown *= _PACKED_SLOWDOWN if is_packed(table) else 1
     planes = sum(solved_planes(table)) * index.placements / index.per_slice
     solving = planes * table.pieces * _SECONDS_PER_PLANE_AND_PIECE * slowdown
     values = index.placements * sum(values_per_plane(army, table.pieces) for army in table)
@@ -62,8 +60,8 @@ def cost_of(table: Material) -> Cost:
 
 def wall_seconds(table: Material, jobs: int, batches: float) -> float:
     """Apply Amdahl's law to a process that has `jobs` threads and solves `batches` at once."""
-    small, large = _SERIAL_SHARE_AT_SEVEN_PIECES, _SERIAL_SHARE_AT_ELEVEN_PIECES
-    serial = min(small, max(large, small + (large - small) * (table.pieces - 7) / (11 - 7)))
+    small, large = _SERIAL_SHARE_AT_SEVEN_PIECES, _SERIAL_SHARE_AT_TEN_PIECES
+    serial = min(small, max(large, small + (large - small) * (table.pieces - 7) / (10 - 7)))
     unshared = _WAITING_SHARE if is_shared(table) else 1  # by the threads, within one batch
     parallel = unshared / min(jobs, batches) + (1 - unshared) / jobs
     return cost_of(table).seconds * (serial + (1 - serial) * parallel)

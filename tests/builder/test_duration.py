@@ -24,7 +24,7 @@ def test_serial_share_bounds_the_gain_of_one_process(nine):
     gain = {jobs: nine.seconds / seconds_here(nine, jobs, AMPLE) for jobs in (1, 2, 64, 1024)}
     assert gain[1] == pytest.approx(1)
     assert 1.8 < gain[2] < 2
-    assert 10 < gain[64] < gain[1024] < 18
+    assert 9 < gain[64] < gain[1024] < 12
 
 
 def test_build_is_slower_if_fewer_tables_fit_in_memory(nine):
