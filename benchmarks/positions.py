@@ -7,7 +7,7 @@ import numpy as np
 
 from tablebase import Position
 from tablebase.game.material import Material
-from tablebase.game.random_boards import RandomBoards
+from tablebase.kernels.random_boards import RandomBoards
 
 
 def positions_of(materials: list[Material], rng: random.Random) -> list[Position]:

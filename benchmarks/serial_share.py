@@ -11,9 +11,9 @@ from collections.abc import Callable
 
 from tablebase_cli import main
 
-from tablebase.builder.thread_pool import ThreadPool
 from tablebase.kernels.dispatch import kernels
 from tablebase.store import reader
+from tablebase.workers.thread_pool import ThreadPool
 
 seconds: Counter[str] = Counter()
 

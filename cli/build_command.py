@@ -18,8 +18,8 @@ from .shared import (
 )
 
 if TYPE_CHECKING:
-    from tablebase.builder.plan import Plan
     from tablebase.builder.run import BuildReport
+    from tablebase.forecast.plan import Plan
 
 _MEASURED_CORES = 2
 # Whoever reaches Dask can run code on it. Even without a dashboard, it has an HTTP server.
@@ -78,7 +78,7 @@ def summary(report: "BuildReport") -> str:
 
 
 def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> None:
-    from tablebase.builder.duration import faster_workers, seconds_here
+    from tablebase.forecast.duration import faster_workers, seconds_here
 
     built = len(plan.present)
     print(

@@ -109,7 +109,7 @@ def command(
     """
     from tablebase.find.finder import Finder
     from tablebase.find.sampling import Selection, as_distances
-    from tablebase.game.random_boards import as_seed
+    from tablebase.kernels.random_boards import as_seed
 
     only_wins = any(conditions[name] for name in ("puzzle", "strict", "longest"))
     if style == "games" and m is None and not only_wins and (dtq is None or 0 in dtq):

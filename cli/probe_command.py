@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import click
 
-from tablebase.builder.advice import search_advice
 from tablebase.engine.analysis import Analysis, analyse
-from tablebase.engine.answers import Detail, Result, known
 from tablebase.engine.engine import Engine
 from tablebase.engine.limit import NO_TIME, Limit
 from tablebase.engine.query import refusing_unknown
+from tablebase.engine.results import Detail, Result, known
 from tablebase.errors import InputError, SearchLimitError
+from tablebase.forecast.advice import search_advice
 from tablebase.game.board import COLOUR_NAMES
 from tablebase.game.distance import ANY_M
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped

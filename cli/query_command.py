@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 
-from tablebase.builder.advice import search_advice
-from tablebase.engine.answers import Answers, Detail, Result, Unknown, known
 from tablebase.engine.engine import Engine
 from tablebase.engine.limit import Limit
 from tablebase.engine.no_move import rests_on_no_move
 from tablebase.engine.query import refusing_unknown, require_tables
+from tablebase.engine.results import Answers, Detail, Result, Unknown, known
 from tablebase.errors import MissingTableError, SearchLimitError
+from tablebase.forecast.advice import search_advice
 from tablebase.game.distance import ANY_M
 from tablebase.game.material import QUICK_PIECES
 from tablebase.game.problems import check_constraints

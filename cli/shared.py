@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import click
 from click.core import ParameterSource
 
-from tablebase.builder.advice import missing_tables
 from tablebase.errors import MissingTableError
+from tablebase.forecast.advice import missing_tables
 from tablebase.game.choice import Choice
 from tablebase.game.material import MAX_PIECES, Material
 from tablebase.game.problems import PROBLEM_NAMES

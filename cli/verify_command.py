@@ -45,7 +45,7 @@ def command(
     with the solver. Each bad table is named, and the exit status is then 1.
     """
     from tablebase.builder.run import memory_limit
-    from tablebase.builder.verify import verify_tables
+    from tablebase.proof.table import verify_tables
 
     began, folder = time.perf_counter(), find_folder(tables)
     built = built_materials(folder, Choice(materials, pieces, problem))

@@ -9,8 +9,8 @@ import pytest
 from support import TB, run_tb, same_tables
 
 from tablebase import BuildError, InputError, build
-from tablebase.builder import forecast
-from tablebase.builder.plan import Plan
+from tablebase.forecast import costs as forecast
+from tablebase.forecast.plan import Plan
 from tablebase.game.dependencies import dependencies, with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to
 from tablebase.game.problems import problem_tables

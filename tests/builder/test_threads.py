@@ -7,15 +7,16 @@ import pytest
 from support import digests, reference_rows
 
 from tablebase import Tablebase, build
-from tablebase.builder import batches, forecast, passes
-from tablebase.builder.plan import Plan
 from tablebase.builder.table import build_table
-from tablebase.builder.thread_pool import MemoryBudget, ThreadPool
+from tablebase.forecast import batches, passes
+from tablebase.forecast import costs as forecast
+from tablebase.forecast.plan import Plan
 from tablebase.game.dependencies import dependencies
 from tablebase.game.material import parse_material
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
 from tablebase.store.tables import Tables
+from tablebase.workers.thread_pool import MemoryBudget, ThreadPool
 
 pytestmark = [pytest.mark.kernels, pytest.mark.threads]
 

@@ -9,9 +9,9 @@ import pytest
 from support import PATIENCE, plain_of, position_of
 
 from tablebase import Position, Tablebase
-from tablebase.engine.answers import Detail, Result, Unknown
 from tablebase.engine.limit import Limit
 from tablebase.engine.no_move import rests_on_no_move
+from tablebase.engine.results import Detail, Result, Unknown
 from tablebase.game.position import board_of
 from tablebase.kernels.packed import PackedBoards
 from tablebase.tablebase import engine_of

@@ -8,8 +8,7 @@ import pytest
 from support import quiet_positions_in, stored_size
 
 from tablebase import DamagedTableError, Position
-from tablebase.builder.links import link_tables
-from tablebase.engine.answers import Answers
+from tablebase.engine.results import Answers
 from tablebase.game.material import parse_material
 from tablebase.game.position import board_of
 from tablebase.kernels._search import Batch, MoveArrays, Search, short_distances
@@ -17,6 +16,7 @@ from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
 from tablebase.store.format import CHUNK, deflate
 from tablebase.store.reader import TableFile
+from tablebase.store.table_links import link_tables
 from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels

@@ -18,12 +18,12 @@ from support import (
 )
 
 from tablebase import BLACK, WHITE, Position, Tablebase, build
-from tablebase.builder.links import link_tables
 from tablebase.game.material import parse_material
 from tablebase.kernels._search import HAS_AVX2
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
 from tablebase.store.reader import TableFile
+from tablebase.store.table_links import link_tables
 from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels

@@ -13,7 +13,7 @@ from support import PATIENCE, reference_rows
 
 from tablebase import InputError, Position, Tablebase, estimate_distributions
 from tablebase.game.material import parse_material, parse_materials, tables_up_to
-from tablebase.game.random_boards import RandomBoards
+from tablebase.kernels.random_boards import RandomBoards
 from tablebase.stats.counting import nontrivial_positions
 from tablebase.stats.sampling import _draw
 

@@ -9,7 +9,7 @@ import pytest
 from made_up_table import NO_VALUES, Block, append, check_ends, write_made_up
 from support import ROOT
 
-from tablebase.builder.sizes import arrangements, solved_planes
+from tablebase.forecast.sizes import arrangements, solved_planes
 from tablebase.game.material import parse_material, tables_up_to
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of

@@ -14,10 +14,10 @@ from format_reader import index_checksums
 from support import ROOT, TB, damage_values, made_up_values, plain_of, position_of
 
 from tablebase import Position, Tablebase, build
-from tablebase.builder.links import link_tables
 from tablebase.game.material import parse_material
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of, stored_side
+from tablebase.store.table_links import link_tables
 from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels

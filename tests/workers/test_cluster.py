@@ -24,16 +24,16 @@ from support import (
 )
 
 from tablebase import _VERSION, BuildError, build
-from tablebase.builder.cluster_connection import connected
-from tablebase.builder.cluster_worker import least_limit
-from tablebase.builder.forecast import BASE_MEMORY, cost_of
+from tablebase.forecast.costs import BASE_MEMORY, cost_of
 from tablebase.game.material import parse_material
+from tablebase.workers.cluster.connection import connected
+from tablebase.workers.cluster.worker import least_limit
 
 DASK = [sys.executable, "-P", "-m", "dask"]
 BELOW_SEVEN = "QRBNvQR QRBNvQN QRBvQRN QRNvQRN QBNvQRN"
 ENDLESS_TABLES = """
 import pathlib, time
-from tablebase.builder import cluster_worker
+from tablebase.workers.cluster import worker as cluster_worker
 
 def build_table(table, cache, pool, monitor):
     pathlib.Path("started").touch()
@@ -46,13 +46,13 @@ def build_table(table, cache, pool, monitor):
 cluster_worker.build_table = build_table
 """
 ENDLESS_CHECKS = """
-from tablebase.builder import verify
+from tablebase.proof import table as verify
 
 verify._TableCheck._check_file = lambda check: build_table(None, None, None, check._monitor)
 """
 SLOW_TABLES = """
 import time, tablebase
-from tablebase.builder import cluster_worker
+from tablebase.workers.cluster import worker as cluster_worker
 
 tablebase.offered_to = []
 
@@ -145,8 +145,8 @@ def test_build_waits_for_workers_and_survives_their_loss(cluster, tmp_path, six_
 
 def test_worker_that_builds_between_two_polls_is_noticed(cluster, tmp_path, monkeypatch, caplog):
     met = []
-    monkeypatch.setattr("tablebase.builder.cluster._SECONDS_BETWEEN_POLLS", PATIENCE)
-    monkeypatch.setattr("tablebase.builder.cluster._Workers._check", lambda _, new: met.extend(new))
+    monkeypatch.setattr("tablebase.workers.cluster.members._SECONDS_BETWEEN_POLLS", PATIENCE)
+    monkeypatch.setattr("tablebase.workers.cluster.members._Workers._check", lambda _, new: met.extend(new))
     with ThreadPoolExecutor(1) as pool:
         report = pool.submit(build, pieces=3, folder=tmp_path, scheduler=cluster.client)
         wait_until(lambda: "has no workers" in caplog.text)
@@ -171,8 +171,8 @@ def test_small_worker_hands_a_table_back_for_a_large_one(cluster, copy_of, monke
         assert report.result(PATIENCE).built == ["QRBNvQRN"]
     assert cluster.client.status == "running"
 
-    monkeypatch.setattr("tablebase.builder.cluster._LARGER_WORKER_SECONDS", 0.5)
-    monkeypatch.setattr("tablebase.builder.cluster.can_hold", lambda limit, table: False)
+    monkeypatch.setattr("tablebase.workers.cluster.members._LARGER_WORKER_SECONDS", 0.5)
+    monkeypatch.setattr("tablebase.workers.cluster.members.can_hold", lambda limit, table: False)
     with pytest.raises(BuildError, match=r"QRRBvQRN needs .* MB.* None came in 0.5 s"):
         build(
             "QRRBvQRN",
@@ -198,7 +198,7 @@ def test_small_worker_cannot_steal_tables_that_it_cannot_hold(cluster, copy_of, 
     """The large worker has tables waiting while the small one is idle, which invites stealing."""
     cluster.add_worker("--memory-limit=1GB")
     cluster.add_worker("--memory-limit=2GB")
-    monkeypatch.setattr("tablebase.builder.cluster.can_hold", lambda limit, _: limit > 1.5e9)
+    monkeypatch.setattr("tablebase.workers.cluster.members.can_hold", lambda limit, _: limit > 1.5e9)
     cluster.client.run(exec, SLOW_TABLES, {})
     assert len(build(pieces=4, folder=copy_of("QvQ"), scheduler=cluster.client).built) == 24
     limits = cluster.client.run(eval, "__import__('tablebase').offered_to", {})
@@ -279,7 +279,7 @@ def test_lost_scheduler_is_a_clear_error(tmp_path_factory, tmp_path, six_pieces)
 def test_no_part_of_dask_logs_a_traceback_during_a_build(cluster):
     script = """
 import logging, sys
-from tablebase.builder.cluster_connection import connected
+from tablebase.workers.cluster.connection import connected
 
 with connected(sys.argv[1]):
     for part in ("batched", "client", "core"):

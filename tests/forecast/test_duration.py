@@ -5,12 +5,12 @@ import re
 import pytest
 from dask.utils import parse_bytes
 
-from tablebase.builder.cluster import _limit_for
-from tablebase.builder.cluster_worker import can_hold, least_limit
-from tablebase.builder.duration import faster_workers, seconds_here
-from tablebase.builder.plan import Plan
+from tablebase.forecast.duration import faster_workers, seconds_here
+from tablebase.forecast.plan import Plan
 from tablebase.game.dependencies import solving_order
 from tablebase.game.material import parse_materials, tables_up_to
+from tablebase.workers.cluster.members import _limit_for
+from tablebase.workers.cluster.worker import can_hold, least_limit
 
 AMPLE = 10**13
 

@@ -1,0 +1,1 @@
+"""What a build would take, and the remedies that errors quote."""

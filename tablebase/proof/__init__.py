@@ -1,0 +1,1 @@
+"""Prove tables sound without trusting the solver."""

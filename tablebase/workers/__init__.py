@@ -1,0 +1,1 @@
+"""Divide the work on many tables among processes and threads."""
