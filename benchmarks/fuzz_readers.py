@@ -21,8 +21,8 @@ from typing import NamedTuple
 from tablebase import InputError, Position
 from tablebase.game import fen
 from tablebase.game.material import parse_materials
-from tablebase.reading.fen_file import parse_positions
-from tablebase.reading.game_file import parse_games, parse_listed_games, read_positions
+from tablebase.reading.fen_file import parse_positions, read_positions
+from tablebase.reading.game_file import parse_games, parse_listed_games
 from tablebase.reading.marble_file import parse_boards
 from tablebase.util.wording import parse_size
 
@@ -34,10 +34,13 @@ GAMES = ["Sample 1\n2\n2 1 1\nQ B 1\nP B 3\nQ A 4\nCase #2\n1 1 6\nQB1\nQA4\nYES
 FENS = [
     "Case #1: q3/1P2/4/1Q2 w - - 0 1\n",
     'q3/1P2/4/1Q2 w - - bm bxa4=R#; id "one";\n',
+    "# fen\nq3/1P2/4/1Q2\nq3/4/4/1Q2 b - - 0 1\nq3/4/4/1Q2 moves b1c1 Qb4\n",
     "position fen q3/4/4/1Q2 w - - 0 1 moves b1c1 a4b4 c1b1 b4a4\n",
 ]
 PGN = ['[Event "a \\"b\\""]\n[FEN "q3/1P2/4/1Q2 w - - 0 1"]\n\n1. bxa4=R# {won} ; fast\n1-0\n\n']
+PGN += ['[FEN "q3/4/4/1Q2 w"]\n[Site “«a»”]\n1. -- +- {not [FEN "4/4/4/Qq2 w"], 1-0} *\n']
 TABLES = ['```\nid,fen,turn\n#1,q3/1P2/4/1Q2,False\n"a\nb",q3/4/4/1Q2 w,1\n```\n']
+TABLES += ["# turn,fen\n-1.0,q3/1P2/4/1Q2\nBlack to move,q3/4/4/1Q2\n"]
 ROWS = ["oooooRRB", "oooooRBB", "oooooRBB", "oooooRRB", *4 * ["oooooooo"]]
 BOARDS = [
     "\n".join(ROWS) + "\n\n",
@@ -47,7 +50,7 @@ BOARDS = [
 ]
 # Every reader gets these, besides parts of its own valid inputs. The last few are a space that is
 # not ASCII, two accents that Unicode orders differently, and a byte that could not be decoded.
-SYMBOLS = [*" \t\n\r,;:\"'`#/\\.-_=[]{}()!?019xQqRoBvw", "\xa0", "\u0301", "\u0316", "\ufffd"]
+SYMBOLS = [*" \t\n\r,;:\"'`#/\\.-_=[]{}()!?*+«“019xQqRoBvw", "\xa0", "\u0301", "\u0316", "\ufffd"]
 
 
 class Reader(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ..errors import InputError
-from ..util.wording import counted, normalised, quoted
+from ..util.wording import CURLY_QUOTES, counted, line_number, normalised, quoted
 from .board import PIECE_BY_SYMBOL, symbol_of
 from .material import NO_KINGS
 from .sides import SIDES_BY_NAME
@@ -21,22 +21,31 @@ _RANKS = (
     r"(?<![A-Za-z0-9./])(?=[A-Za-z0-9/]*[1-8Qq])(?:(?:[A-Za-z0-9]{1,8}/){3,}[A-Za-z0-9]+"
     r"|(?=[A-Za-z0-9/]*[Qq])(?:[1-8QRBNPqrbnp]{1,8}/){2}[1-8QRBNPqrbnp]+)"
 )
-_SEPARATOR = r"""[\s_,;"'`\]\ufffd]"""
+# Straight quotes may hold any others. A word processor may have curled the outer ones.
+STRING = r'(?:"(?:[^"\\\n]|\\.)*+"|["“”„][^"“”„\n]*+["“”]|«[^"«»\n]*+»)'
+_SEPARATOR = rf"""[{CURLY_QUOTES}\s_,;"'`\]\ufffd]"""
 _GAP = f"(?:{_SEPARATOR}|#.*)"
 _ENDS = rf"(?={_GAP}|\Z)"
 _SIDE = f"(?i:white|black|w|b){_ENDS}"
-_START = rf"((?:{COMMENT}|(?!{_RANKS})(?s:.))*+)({_RANKS})/?(?:{_GAP}++({_SIDE}))?"
+_START = rf"((?:{COMMENT}|(?!{_RANKS})(?s:.))*+)({_RANKS})/?(?:({_GAP}++)({_SIDE}))?"
 _DASH, _CLOCKS = rf"(?:{_GAP}++[-\u2010-\u2015]{_ENDS})", f"(?:{_GAP}++[0-9]++{_ENDS}){{0,2}}+"
 _MOVES = f"(?:{_GAP}++(?i:moves):?{_ENDS}(?P<moves>(?s:.*)))?"
 # An EPD operation ends in a semicolon, unless it is a common one. Only a comment's code, such as
 # c3, or a depth's, such as D2, may look like a move.
-_OPERANDS = rf'(?:[ \t]++(?!{_RANKS}|(?i:moves)\b)(?:"(?:[^"\\]|\\.)*+"|[^\s;"#][^\s;"]*+))*+'
+_OPERANDS = rf'(?:[ \t]++(?!{_RANKS}|(?i:moves)\b)(?:{STRING}|(?!#)[^\s;"“”„«»]++))*+'
 _OPERATION = (
-    rf'(?:(?:[abdps]m|ac[dns]|ce|id|pv|hmvc|fmvn|c[0-9](?= +")|D[0-9](?= +[0-9]))\b{_OPERANDS}'
-    rf"|(?!(?:{MOVE}|(?i:moves))\b)[A-Za-z]\w*+{_OPERANDS}[ \t]*+;)"
+    rf"(?:(?:[abdps]m|ac[dns]|ce|id|pv|hmvc|fmvn|c[0-9](?= +{STRING})|D[0-9](?= +[0-9]))\b"
+    rf"{_OPERANDS}|(?!(?:{MOVE}|(?i:moves))\b)[A-Za-z]\w*+{_OPERANDS}[ \t]*+;)"
 )
 _AFTER_THE_SIDE = (
     rf"{_DASH}{{2}}{_CLOCKS}(?:{_GAP}*+{_OPERATION})++|{_DASH}{{0,2}}{_CLOCKS}{_MOVES}"
+)
+# All that a text may hold if a FEN with no side is to mean White. U+FFFD may be a word.
+_BLANK = rf"(?:(?!\ufffd){_SEPARATOR})"
+_ONLY_FENS = (
+    rf"(?:{_BLANK}|~|(?:# *+)?(?i:fen)\b:?|(?:[1-8QRBNPqrbnp]++\s*+/\s*+){{3}}[1-8QRBNPqrbnp]++/?"
+    rf"(?:[ _]++{_SIDE}(?:[-0-9 _]+{_ENDS})?)?"
+    rf"(?:{_BLANK}++(?i:moves):?(?:{_BLANK}++{MOVE}[+#!?]*+(?![^\W_]|/))*+)?)*+"
 )
 
 
@@ -56,37 +65,53 @@ def count_fens(text: str) -> int:
     return len(re.findall(_RANKS, re.sub(COMMENT, "", text))) if "/" in text else 0
 
 
-def split_fen(fen: str) -> tuple[str, str, bool | None, str]:
-    """Return the label, the ranks, the side to move if it is given, and the rest."""
+def other_text(text: str) -> str:
+    """Return the first words that are neither a FEN, its moves nor a header `fen`, or ""."""
+    return re.sub(rf"\A{_ONLY_FENS}", "", normalised(text)).partition("\n")[0]
+
+
+def refuse_columns(text: str) -> None:
+    """Below what may be a header, the cell after the ranks may hold the winner, not the side."""
+    start = re.match(_START, text)
+    if start and start[4] and set(",;\t") & set(start[1].rpartition("\n")[0]) & set(start[3]):
+        cause = f"{quoted(start[4])} is in a column of its own, which may not be the side to move"
+        raise InputError(f"line {line_number(text, start.end())}: {cause}. Write it after a space")
+
+
+def split_fen(fen: str) -> tuple[str, bool | None, str]:
+    """Skip the label. Return the ranks, the side to move if it is given, and the rest."""
     if len(fen) > MAX_FEN_LENGTH:
         raise InputError(f"it is over the limit of {MAX_FEN_LENGTH:,} characters")
     text = re.sub(rf"(?<!\s)\s*+/(?:\s++(?!{_SIDE}|(?i:moves)))?", "/", normalised(fen))
     if start := re.match(_START, text):
-        label, ranks, side = start.groups("")
-        return label, ranks, SIDES_BY_NAME.get(side.lower()), text[start.end() :]
+        return start[2], SIDES_BY_NAME.get((start[4] or "").lower()), text[start.end() :]
     if not (words := re.sub(_GAP, " ", text).split()):
         raise InputError("it is empty; a position reads like q3/1P2/4/1Q2 w")
     _parse_board(max(words, key=lambda word: word.count("/")))
     raise InputError("its ranks are not set apart from the text around them")
 
 
-def parse_fen(fen: str) -> tuple[bytes, bool, list[str]]:
+def parse_fen(fen: str, context: str = "") -> tuple[bytes, bool, list[str]]:
     """Return the board, the side to move, and the moves listed after the word `moves`.
 
     A label, comments, the clocks and EPD operations are ignored. Any other word is an error.
+    `context` is the `other_text` of the file that the FEN comes from.
     """
     if standard := re.fullmatch(STANDARD_FEN, fen):
         return _parse_board(standard[1]), standard[2] == "w", []
-    label, ranks, side, rest = split_fen(fen)
+    ranks, side, rest = split_fen(fen)
     board = _parse_board(ranks)
-    if side is None and re.search(
-        r"(?i)(?<![a-z0-9])(b|black|false)(?![a-z0-9])", re.sub(COMMENT, "", label)
-    ):
-        raise InputError("the side to move goes after the ranks, as in q3/1P2/4/1Q2 b")
+    if "\n" in fen:
+        refuse_columns(fen)
     ending = re.match(
         rf"(?:{_MOVES if side is None else _AFTER_THE_SIDE}){_GAP}*+(?P<left>(?s:.*))", rest
     )
     if ending and not ending["left"]:
+        if side is None and (other := context or other_text(fen)):
+            raise InputError(
+                f"it needs a side to move, since the text also holds {quoted(other)}. Write w or b "
+                "after the ranks, as in q3/1P2/4/1Q2 b, or in a CSV column named `turn`"
+            )
         moves = re.sub(rf"{_SEPARATOR}#.*|{_SEPARATOR}", " ", ending["moves"] or "")
         return board, side is not False, moves.split()
     left = ending["left"] if ending else rest

@@ -11,14 +11,9 @@ from support import REFERENCE, position_of, reference_rows
 from tablebase import InputError, Position
 from tablebase.game.material import parse_material, parse_materials
 from tablebase.game.position import board_of
-from tablebase.reading.fen_file import parse_positions
-from tablebase.reading.game_file import (
-    format_games,
-    format_listed_games,
-    parse_games,
-    parse_listed_games,
-    read_positions,
-)
+from tablebase.reading.fen_file import parse_positions, read_positions
+from tablebase.reading.game_file import parse_games, parse_listed_games
+from tablebase.reading.game_writer import format_games, format_listed_games
 from tablebase.reading.marble_file import parse_boards
 from tablebase.reading.text import MAX_FILE_BYTES
 
@@ -148,10 +143,11 @@ def test_fen_as_it_is_typed(tb, words):
         ("q3/1P2/4/1Q2 w - - 0 1 moves b3a4r a4a3", "move 2: 'a4a3' is not a legal move"),
         ("q3/1P2/4/1Q2 w moves b3a4", "move 1: 'b3a4' is ambiguous"),
         ("q3/1P2/4/1Q2 w moves 0000", "move 1: cannot read '0000'"),
-        ("Black to move: q3/1P2/4/1Q2 moves a4a3", "goes after the ranks"),
-        ("Black to move: q3/1P2/4/1Q2", "goes after the ranks"),
+        ("Black to move: q3/1P2/4/1Q2 moves a4a3", "needs a side to move"),
+        ("Black to move: q3/1P2/4/1Q2", "needs a side to move"),
         ("q3/1P2/4/1Q2 w - - id one;\nq3/4/4/1Q2 b", "2 positions"),
         ('q3/1P2/4/1Q2 w - - id "one"; q3/4/4/1Q2 b - - id "two";', "2 positions"),
+        ("\u201cq3/1P2/4/1Q2 w - - id one\u201d \u201cq3/4/4/1Q2 b\u201d", "2 positions"),
         ('"q3/1P2/4/1Q2 w - - id one" "q3/4/4/1Q2 b"', "2 positions"),
     ],
 )
@@ -226,7 +222,7 @@ PGN = (
         "fen,turn\n4/Q3/2R1/1q2,True\nq3/1P2/4/1Q2,False",
         "Side to move,fen\n1,4/Q3/2R1/1q2\n0,q3/1P2/4/1Q2",
         "fen,winner,turn\n4/Q3/2R1/1q2,black,White to move\nq3/1P2/4/1Q2,white,b",
-        f",fen\n0,4/Q3/2R1/1q2\n1,{FENS[1]}",
+        f",fen\n0,{FENS[0]}\n1,{FENS[1]}",
         f"id,fen\n#A1,{FENS[0]}\n#N/A,{FENS[1]}",
         f'id\tfen\n"Best" move\t{FENS[0]}\n"4"" board"\t"{FENS[1]}"',
         f"id,fen\n1,{FENS[0]}\nfen,id\n{FENS[1]},2",
@@ -238,6 +234,25 @@ PGN = (
 )
 def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
     assert list(parse_positions(text, "text").fens()) == FENS
+
+
+@pytest.mark.parametrize(
+    "string",
+    [
+        '"A. O\u2019Neill"',
+        '"Café «Central»"',
+        '"the \u201cbest\u201d; \u201eone\u201c"',
+        '"\uff02wide\uff02 \uff3c"',
+        "\u201cO\u2019Neill; «Central»\u201d",
+        "\u201eeins\u201c",
+        "« un »",
+    ],
+)
+def test_quotes_inside_a_string_do_not_end_it(string):
+    pgn = "".join(f'[Event "?"]\n[White {string}]\n[FEN "{fen}"]\n\n*\n' for fen in FENS)
+    epd = "".join(f"{fen} - - id {string}; c1 {string};\n" for fen in FENS)
+    for text in (pgn, epd):
+        assert list(parse_positions(text, "text").fens()) == FENS
 
 
 @pytest.mark.parametrize(
@@ -256,10 +271,7 @@ def test_file_of_positions_gives_each_fen_line_and_fen_tag(text):
         (f"id,fen\n1,{FENS[0]}\n2\n", "line 3: the column `fen` is empty"),
         (f'fen,note\n{FENS[0]},"open\n{FENS[1]},\n', "line 2: a quote opens a cell here"),
         (f"fen,FEN\n{FENS[0]},{FENS[1]}", "line 1: several columns are named `fen`"),
-        ("fen,winner\n4/Q3/2R1/1q2,black", "line 2: the FEN has no side to move, and 'black' may"),
-        ("fen,is_white\n4/Q3/2R1/1q2,0", "line 2: the FEN has no side to move, and '0' may"),
         ("fen,turn\n4/Q3/2R1/1q2 w,b", "line 2: the row names both White and Black"),
-        ("fen,turn\n4/Q3/2R1/1q2,", "line 2: neither the FEN nor its column"),
         ("fen,turn\n4/Q3/2R1/1q2,12", "line 2: the side to move is w or b, not '12'"),
         ("id,fen\n1,4/Q3/2R1/1q2,b", "line 2: 'b' stands beyond the last column"),
         (f"fen,id\n{FENS[0]},1\n#N/A,2", "line 3: FEN '#N/A'"),
@@ -311,7 +323,7 @@ def test_pasted_table_or_short_fen_is_read_as_a_file_would_be():
     assert position.fen() == "4/Q3/2R1/1q2 b"
     for text, cause in [
         ("q3/1P2 w", "it has 2 ranks"),
-        ("fen,winner\n4/Q3/2R1/1q2,black", "may be one"),
+        ("fen,winner\n4/Q3/2R1/1q2,black", "needs a side to move"),
     ]:
         with pytest.raises(InputError, match=cause):
             read_positions(text, "text")
@@ -353,7 +365,7 @@ def random_games(seed):
 def test_formatting_then_parsing_returns_the_same_games(seed, gap, line_end):
     games = random_games(seed)
     parsed = parse_games(format_games(games).replace(" ", gap).replace("\n", line_end), "text")
-    assert [(parsed.board(number), m) for number, m in enumerate(parsed.limits)] == games
+    assert [(parsed.board(number), m) for number, m in enumerate(parsed.m_values)] == games
 
 
 def test_listed_games_keep_the_order_of_their_pieces():

@@ -10,7 +10,8 @@ from tablebase import InputError
 from tablebase.game.position import board_of
 from tablebase.kernels._search import read_plain_games
 from tablebase.reading import game_file
-from tablebase.reading.game_file import format_games, parse_games
+from tablebase.reading.game_file import parse_games
+from tablebase.reading.game_writer import format_games
 
 pytestmark = pytest.mark.kernels
 MATERIALS = plain.materials_up_to(14)
