@@ -24,7 +24,7 @@ def build(
         for name in linked:
             (folder / name).hardlink_to(given / name)
         usage = run(tb, "build", *arguments, "--tables", folder, **environment)
-        sizes = [path.stat().st_size for path in folder.iterdir() if path.name not in linked]
+        sizes = [path.stat().st_size for path in folder.glob("*.h5") if path.name not in linked]
     print(f"{len(sizes)} tables, {sum(sizes) / 1e6:,.1f} MB, {usage.seconds:.1f} s", flush=True)
     return usage
 

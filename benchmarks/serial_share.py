@@ -1,4 +1,4 @@
-"""Say how much of a build more cores cannot speed up. The arguments are those of `tb build`.
+"""Say how much of a build more threads cannot speed up. The arguments are those of `tb build`.
 
 It builds with one job, and times the work that other threads could have joined or run beside.
 Reading a chunk holds the GIL for all but its inflating, so that counts as serial.
@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from tablebase_cli import main
 
+from tablebase.forecast import workload
 from tablebase.kernels.dispatch import kernels
 from tablebase.store import reader
 from tablebase.workers.thread_pool import ThreadPool
@@ -37,6 +38,7 @@ class TimedSolver:
 
 
 if __name__ == "__main__":
+    workload._LEAST_SECONDS_FOR_PROCESSES = float("inf")  # The timers are in this process.
     kernels.Solver = TimedSolver
     ThreadPool.share = timed("parallel", ThreadPool.share)
     reader.TableFile.read_chunk = timed("reading", reader.TableFile.read_chunk)

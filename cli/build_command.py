@@ -5,7 +5,7 @@ import click
 
 from tablebase.game.choice import Choice
 from tablebase.store.folder import find_folder
-from tablebase.system.machine import as_jobs
+from tablebase.system.machine import as_jobs, memory_limit
 from tablebase.util.wording import counted, format_duration, format_size
 
 from .shared import (
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
     from tablebase.forecast.plan import Plan
 
 _MEASURED_CORES = 2
-# Whoever reaches Dask can run code on it. Even without a dashboard, it has an HTTP server.
-_ON_LOOPBACK = (
-    "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file s.json"
-)
 
 memory_option = click.option(
     "--memory", metavar="SIZE", help="Stay under this, such as 8G.  [default: 3/4 of what is free]"
@@ -51,7 +47,7 @@ def command(materials: tuple[str, ...], dry_run: bool, tables: str | None, **opt
     With no argument, solve everything of up to six pieces. Tables that are already there are kept,
     so a stopped build resumes where it was.
     """
-    from tablebase.builder.run import build, memory_limit, plan_build
+    from tablebase.builder.run import build, plan_build
 
     if dry_run:
         choice = Choice(materials, options["pieces"], options["problem"])
@@ -78,8 +74,6 @@ def summary(report: "BuildReport") -> str:
 
 
 def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> None:
-    from tablebase.forecast.duration import faster_workers, seconds_here
-
     built = len(plan.present)
     print(
         f"{counted(len(plan.costs), 'table')} to build in {plan.folder}; {built:,} already there."
@@ -96,29 +90,20 @@ def _print_plan(plan: "Plan", jobs: int, memory: int, has_scheduler: bool) -> No
                 len(group),
                 sum(table.table_positions() for table in group),
                 f"~{format_size(part.disk)}",
-                f"~{format_size(part.least_memory)}",
-                f"~{format_duration(seconds_here(part, jobs, memory))}",
+                f"~{format_size(part.workload.least_memory)}",
+                f"~{format_duration(part.seconds(jobs, memory))}",
             ]
         )
     print()
     print_columns(rows, ">>>>>>")
     print("\nCounts are exact, with White to move. Figures marked ~ are estimates.")
     if has_scheduler:
-        print("Time and peak memory are for one process on this machine, not for the cluster.")
+        print("Time and peak memory are for this machine, not for the cluster.")
     peak = format_size(plan.peak_memory(jobs, memory))
     print(f"Peak memory with {counted(jobs, 'job')}: ~{peak} (the limit is {format_size(memory)})")
     if jobs > _MEASURED_CORES:
         print(
             f"Beyond {_MEASURED_CORES} cores, the times come from a model, not from measurements."
-        )
-    if workers := faster_workers(plan, jobs, memory):
-        print(
-            f"{workers.number} Dask workers on the one machine would be faster, "
-            f"at ~{format_duration(workers.seconds)}:\n"
-            f"  dask scheduler {_ON_LOOPBACK} &\n"
-            f"  dask worker {_ON_LOOPBACK} --nworkers {workers.number} "
-            f"--nthreads {workers.threads} --memory-limit {workers.memory_limit // 10**6}MB &\n"
-            "Then add `--scheduler-file s.json` to the build."
         )
     if obstacle := plan.obstacle(None if has_scheduler else memory):
         print(f"This machine would refuse: {obstacle}.")

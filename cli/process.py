@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import click
 
 from tablebase.errors import InputError, TablebaseError
-from tablebase.system.memory import address_limit, guard_imports
+from tablebase.system.memory import address_limit, prepare_for_address_limit
 from tablebase.system.signals import signals_as_interrupts, unless_blocked
 
 from .streams import drop_output, is_closed_pipe, prepare_streams
@@ -121,7 +121,7 @@ def _prepare_process() -> None:
     prepare_streams()
     # No command needs fast linear algebra, and starting its threads takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    guard_imports()
+    prepare_for_address_limit()
     # Commands make many objects but few cycles, so collect garbage rarely, and never at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

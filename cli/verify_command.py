@@ -6,7 +6,7 @@ from tablebase.errors import TablebaseError
 from tablebase.game.choice import Choice
 from tablebase.game.dependencies import with_dependencies
 from tablebase.store.folder import find_folder
-from tablebase.system.machine import as_jobs
+from tablebase.system.machine import as_jobs, memory_limit
 from tablebase.util.wording import counted, format_duration
 
 from .build_command import memory_option, scheduler_option
@@ -44,8 +44,7 @@ def command(
     With no argument, check all that is built. The moves come from a generator that shares no code
     with the solver. Each bad table is named, and the exit status is then 1.
     """
-    from tablebase.builder.run import memory_limit
-    from tablebase.proof.table import verify_tables
+    from tablebase.proof.run import verify_tables
 
     began, folder = time.perf_counter(), find_folder(tables)
     built = built_materials(folder, Choice(materials, pieces, problem))

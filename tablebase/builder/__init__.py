@@ -1,1 +1,1 @@
-"""Build and prove tables, here or on a cluster, and forecast what that takes."""
+"""Solve tables and write them."""

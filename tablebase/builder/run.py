@@ -1,6 +1,5 @@
 """The whole of a build, from the request to the report."""
 
-import math
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -11,19 +10,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import BuildError, DamagedTableError, InputError
+from ..forecast.costs import cost_of
+from ..forecast.plan import Plan, needs_building
 from ..game.choice import Choice
 from ..game.dependencies import solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material
 from ..store.folder import Folder, built_tables, find_folder, refuse_broken_links, table_path
 from ..store.reader import plainly_damaged
-from ..system.machine import as_jobs, default_memory
+from ..system.files import partial_files
+from ..system.machine import as_jobs, memory_limit
 from ..system.progress import log, progress_bar
-from ..util.arguments import as_whole
-from ..util.wording import counted, format_size, parse_size
-from .forecast import cost_of
-from .local import build_here
-from .lock import has_leftovers, try_to_claim
-from .plan import Plan, needs_building
+from ..util.wording import counted, format_size
+from ..workers.scheduler import Job, schedule
+from ..workers.sources import workers_for
+from .lock import try_to_claim
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -98,14 +98,6 @@ def build(
     )
 
 
-def memory_limit(memory: float | str | None) -> int:
-    if memory is None:
-        return default_memory()
-    if isinstance(memory, float) and math.isfinite(memory):  # such as a share of the total
-        memory = int(memory)
-    return parse_size(memory) if isinstance(memory, str) else as_whole(memory, "memory", 0)
-
-
 def plan_build(
     choice: Choice, folder: Path, repair: bool, progress: bool
 ) -> tuple[Plan, list[Material]]:
@@ -138,7 +130,7 @@ def _lock_folder(plan: Plan, damaged: list[Material], progress: bool) -> Iterato
     """Wait for any other build in the folder. Yield False if that leaves nothing to do."""
     folder, told = plan.folder, False
     # With nothing to do, the lock is still tried once, to clear what a killed build has left.
-    untidy = os.access(folder, os.W_OK) and has_leftovers(folder)
+    untidy = os.access(folder, os.W_OK) and bool(partial_files(folder))
     while plan.costs or untidy:
         folder.mkdir(parents=True, exist_ok=True)
         with try_to_claim(folder) as free:
@@ -158,14 +150,14 @@ def _run(plan: Plan, jobs: int, memory: int, scheduler: "Scheduler | None", prog
         return
     label = f"Building {counted(len(plan.costs), 'table')}"
     finished = partial(_finished, plan, _files_of(plan))
-    with progress_bar(label, plan.seconds, progress, finished) as advance:
-        if scheduler:
-            from .cluster import build_on_cluster
-
-            build_on_cluster(plan, scheduler, advance)
-        else:
-            plan.refuse_unless_it_fits(memory)
-            build_here(plan, jobs, memory, advance)
+    job = Job("tablebase.builder.table:build_if_missing", plan.folder, plan.workload, writes=True)
+    plan.refuse_unless_it_fits(None if scheduler else memory)
+    with (
+        progress_bar(label, plan.workload.seconds, progress, finished) as advance,
+        workers_for(job, jobs, memory, scheduler) as workers,
+    ):
+        for _, error in schedule(plan.workload, workers, advance):
+            raise error
 
 
 def _files_of(plan: Plan) -> set[tuple[Material, int, int]]:

@@ -9,21 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BuildError
+from ..forecast.batches import batch_size, is_packed, is_shared, levels
+from ..forecast.costs import cost_of
+from ..forecast.passes import passes
+from ..forecast.plan import needs_building
 from ..game.board import BLACK, WHITE
 from ..game.fen import format_fen
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import side_of
+from ..store.cache import TableCache
 from ..store.format import Summary
-from ..store.tables import Tables
+from ..store.table_links import link_tables
 from ..store.writer import TableWriter, WrittenHalf, compress
 from ..system.memory import return_freed_memory
 from ..util.ranges import split
-from .batches import batch_size, is_packed, is_shared, levels
-from .forecast import cost_of
-from .links import link_tables
-from .passes import passes
-from .thread_pool import ThreadPool
+from ..workers.thread_pool import ThreadPool
 
 _RUN_CHUNKS = 64  # One thread compresses this many chunks at a time.
 _RUNS_FOR_EACH_JOB = 2  # Each thread compresses this many runs before any is written.
@@ -39,8 +40,16 @@ class SolvedHalf(NamedTuple):
     longest_win: bytes  # a board
 
 
+def build_if_missing(
+    table: Material, cache: TableCache, pool: ThreadPool, monitor: kernels.Monitor
+) -> None:
+    # Dask runs a task again if its worker dies before the result has been fetched.
+    if needs_building(cache.folder, table, monitor.raise_if_stopped):
+        build_table(table, cache, pool, monitor)
+
+
 def build_table(
-    table: Material, tables: Tables, pool: ThreadPool, monitor: kernels.Monitor
+    table: Material, cache: TableCache, pool: ThreadPool, monitor: kernels.Monitor
 ) -> None:
     """Solve a table level by level, and write it.
 
@@ -49,9 +58,9 @@ def build_table(
     """
     memory, totals = cost_of(table).memory, _SummaryBuilder()
     try:
-        with TableWriter(tables.folder, table) as writer:
+        with TableWriter(cache.folder, table) as writer:
             for level in levels(table):
-                solve = partial(_solve, table, tables, writer.written(), pool, monitor)
+                solve = partial(_solve, table, cache, writer.written(), pool, monitor)
                 batches = split(level, batch_size(table))
                 with closing(pool.map_in_order(solve, batches, memory)) as results:
                     for solved in results:
@@ -59,10 +68,10 @@ def build_table(
                         _store(solved, writer, pool, monitor)
             writer.publish(totals.summary())
             if writer.is_in_memory:
-                tables.add_built(table, writer.written())
+                cache.add_built(table, writer.written())
     except OSError as error:
         raise BuildError(
-            f"cannot write {table} in {tables.folder}: {error.strerror or error}"
+            f"cannot write {table} in {cache.folder}: {error.strerror or error}"
         ) from None
     except OverflowError as error:
         raise BuildError(f"{table} does not fit the table format: {error}") from None
@@ -70,25 +79,25 @@ def build_table(
 
 def _solve(
     table: Material,
-    tables: Tables,
+    cache: TableCache,
     earlier_levels: list[WrittenHalf],
     pool: ThreadPool,
     monitor: kernels.Monitor,
     batch: range,
 ) -> list[SolvedHalf]:
-    all_links = _link_passes(table, tables, earlier_levels, batch)
+    all_links = _link_passes(table, cache, earlier_levels, batch)
     share = pool.share if is_shared(table) else None
     solver = kernels.Solver(all_links, batch.start, len(batch), monitor, share, is_packed(table))
     return [SolvedHalf(*fields) for fields in solver.solve()]
 
 
 def _link_passes(
-    table: Material, tables: Tables, earlier_levels: list[WrittenHalf], batch: range
+    table: Material, cache: TableCache, earlier_levels: list[WrittenHalf], batch: range
 ) -> Iterator[kernels.TableLinks]:
     """Yield the links of each pass. Earlier levels are loaded anew, and so only where needed."""
     for moves, _ in passes(table):
         yield link_tables(
-            table, tables, [half.values(kernels.Meter()) for half in earlier_levels], moves
+            table, cache, [half.values(kernels.Meter()) for half in earlier_levels], moves
         )
         if is_packed(table) and batch.start // _RETURN_EVERY < batch.stop // _RETURN_EVERY:
             return_freed_memory()  # The solver has released that pass's tables.

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import MissingTableError
-from ..game.dependencies import dependencies, with_dependencies
+from ..game.dependencies import dependencies, solving_order, with_dependencies
 from ..game.material import QUICK_PIECES, Material, tables_up_to
-from ..store.folder import build_command, not_built, table_names
-from ..system.machine import core_count, default_memory, free_disk
+from ..store.folder import build_command, not_built
+from ..system.machine import core_count, default_memory
 from ..util.wording import format_duration, format_size
 
 _HELPFUL_PIECES = (QUICK_PIECES, 7)  # These settle most draws, and build in about a minute.
@@ -28,23 +28,30 @@ class _BuildEstimate(NamedTuple):
         return f"about {format_duration(max(0.1, self.seconds))}, {format_size(self.disk)}"
 
 
-def missing_tables(folder: Path, materials: Iterable[Material]) -> MissingTableError:
-    return with_remedy(not_built(folder, materials))
+def missing_tables(
+    folder: Path, materials: Iterable[Material], could_search: bool = False
+) -> MissingTableError:
+    return with_remedy(not_built(folder, materials), could_search)
 
 
-def with_remedy(error: MissingTableError) -> MissingTableError:
-    """Add to the store's error the build that would mend it, and what that costs."""
+def with_remedy(error: MissingTableError, could_search: bool = False) -> MissingTableError:
+    """Add to the store's error the build that would mend it, and what that costs.
+
+    `could_search` says that the failed call would have searched if it had been given `seconds`.
+    """
     folder, tables = error.folder, tuple(error.materials)
     if not tables:
         return error
     build = _build_of(folder, tables)
     if build.fits:
-        remedy = f"Run {build_command(folder, *tables)} ({build})."
+        verb = "Or run" if could_search else "Run"
+        remedy = f"{verb} {build_command(folder, *tables)} ({build})."
     else:
-        remedy = (
-            f"This machine has no room for that build ({format_size(build.disk)} or more). "
-            "`tb probe`, `tb query` and `Tablebase.analyse` can search instead."
-        )
+        remedy = f"This machine has no room for that build ({format_size(build.disk)} or more)."
+    if could_search:
+        remedy = f"Give `seconds=` to search instead. {remedy}"
+    elif not build.fits:
+        remedy += " `tb probe`, `tb query` and `Tablebase.analyse` can search instead."
     return MissingTableError(f"{error} {remedy}")
 
 
@@ -104,13 +111,12 @@ def _estimate(
     folder: Path, tables: Iterable[Material], most_seconds: float = math.inf
 ) -> _BuildEstimate:
     """Add up the costs of those tables that the folder lacks."""
-    from .forecast import BASE_MEMORY, cost_of, wall_seconds  # Only a failure needs these.
+    from .plan import Plan  # Only a failure needs this.
 
-    built = table_names(folder)
-    missing = [table for table in tables if str(table) not in built]
-    costs, cores = list(map(cost_of, missing)), core_count()
-    disk = sum(cost.disk for cost in costs)
-    memory = BASE_MEMORY + max((cost.memory for cost in costs), default=0)
-    seconds = sum(wall_seconds(table, cores, cores) for table in missing)
-    fits = seconds <= most_seconds and disk <= free_disk(folder) and memory <= default_memory()
-    return _BuildEstimate(seconds, disk, fits)
+    plan, memory = Plan.of(folder, sorted(tables, key=solving_order)), default_memory()
+    if not plan.costs:
+        return _BuildEstimate(0, 0, fits=True)
+    if plan.obstacle(memory):
+        return _BuildEstimate(math.inf, plan.disk, fits=False)
+    seconds = plan.seconds(core_count(), memory)
+    return _BuildEstimate(seconds, plan.disk, fits=seconds <= most_seconds)

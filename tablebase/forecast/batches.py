@@ -5,6 +5,7 @@ from itertools import groupby
 
 from ..game.material import Material
 from ..kernels.encoding import index_of
+from ..util.ranges import ceil_div
 
 _BATCH_PLACEMENTS = 2**15  # Smaller batches cost more calls, and larger ones divide less evenly.
 _PACKED_PIECES = 9
@@ -31,6 +32,12 @@ def batches_per_level(table: Material) -> float:
     """Say how many of a table's batches can be solved at once, on average."""
     index = index_of(table)
     return max(1, index.placements / batch_size(table) / len(set(index.pawn_steps())))
+
+
+@cache
+def most_batches(table: Material) -> int:
+    """Count the batches of the table's largest level."""
+    return ceil_div(max(map(len, levels(table))), batch_size(table))
 
 
 def is_shared(table: Material) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..game.material import Material
 from ..kernels.dispatch import KERNEL, kernels
 from ..kernels.encoding import index_of
-from .batches import batch_size, is_packed, is_shared
+from .batches import batch_size, is_packed
 from .passes import passes
 from .sizes import (
     VALUES_MARGIN,
@@ -16,7 +16,8 @@ from .sizes import (
     values_per_plane,
 )
 
-BASE_MEMORY = 96 * 2**20  # Python and its libraries
+WORKER_MEMORY = 64 * 2**20  # An idle one takes 42 MB, and its writer has some buffers.
+BASE_MEMORY = 32 * 2**20 + WORKER_MEMORY  # the command and its first worker
 
 # Disk
 _FILE_BYTES_PER_VALUE = 0.465  # at eight pieces
@@ -32,11 +33,6 @@ _HUGE_PAGE_WASTE = 24 * 2**20
 _SECONDS_PER_TABLE = 0.012
 _SECONDS_PER_PLANE_AND_PIECE = 0.26e-6
 _PORTABLE_SLOWDOWN = 1.8
-
-# Time on several cores. Only one thread of a process at a time can do the serial share.
-_SERIAL_SHARE_AT_SEVEN_PIECES = 0.16
-_SERIAL_SHARE_AT_TEN_PIECES = 0.05
-_WAITING_SHARE = 0.02  # Threads that share a batch wait for the slowest at the end of each ply.
 
 
 class Cost(NamedTuple):
@@ -56,15 +52,6 @@ def cost_of(table: Material) -> Cost:
         table.pieces - 8
     )
     return Cost(_SECONDS_PER_TABLE + solving, round(disk), round(_batch_memory(table)))
-
-
-def wall_seconds(table: Material, jobs: int, batches: float) -> float:
-    """Apply Amdahl's law to a process that has `jobs` threads and solves `batches` at once."""
-    small, large = _SERIAL_SHARE_AT_SEVEN_PIECES, _SERIAL_SHARE_AT_TEN_PIECES
-    serial = min(small, max(large, small + (large - small) * (table.pieces - 7) / (10 - 7)))
-    unshared = _WAITING_SHARE if is_shared(table) else 1  # by the threads, within one batch
-    parallel = unshared / min(jobs, batches) + (1 - unshared) / jobs
-    return cost_of(table).seconds * (serial + (1 - serial) * parallel)
 
 
 def _batch_memory(table: Material) -> float:

@@ -1,55 +1,37 @@
-"""Model how long a plan takes on many cores, in one process or in several Dask workers."""
-
-from math import inf
-from typing import NamedTuple
+"""Model how long a build takes on many cores."""
 
 from ..game.material import Material
-from .batches import batches_per_level
-from .cluster_worker import least_limit, usable_memory
-from .forecast import wall_seconds
-from .plan import Plan
+from .batches import batches_per_level, is_shared
+from .costs import cost_of
+from .workload import Layout, Workload
 
-_FEWEST_THREADS = 4  # in a worker that is advised
-# More workers are advised only if they cut the time to this share, and save this many seconds.
-_WORTHWHILE_SHARE = 0.8
-_WORTHWHILE_SECONDS = 30
+START_SECONDS = 0.25  # for a worker process
 
-
-class Workers(NamedTuple):
-    """Equal Dask workers that share one machine, and the time that they would take."""
-
-    number: int
-    threads: int
-    memory_limit: int  # in bytes, rounded down to whole megabytes
-    seconds: float
+# Only one of a table's threads at a time can do its serial share.
+_SERIAL_SHARE_AT_SEVEN_PIECES = 0.16
+_SERIAL_SHARE_AT_TEN_PIECES = 0.05
+_WAITING_SHARE = 0.02  # Threads that share a batch wait for the slowest at the end of each ply.
 
 
-def seconds_here(plan: Plan, jobs: int, memory: int) -> float:
-    return _seconds(plan, 1, jobs, plan.batch_memory(memory))
+def table_seconds(table: Material, threads: float, batches: float) -> float:
+    """Apply Amdahl's law to a table that has these threads, and memory for these batches."""
+    small, large = _SERIAL_SHARE_AT_SEVEN_PIECES, _SERIAL_SHARE_AT_TEN_PIECES
+    serial = min(small, max(large, small + (large - small) * (table.pieces - 7) / (10 - 7)))
+    unshared = _WAITING_SHARE if is_shared(table) else 1  # by the threads, within one batch
+    at_once = min(threads, batches, batches_per_level(table))
+    parallel = unshared / at_once + (1 - unshared) / threads
+    return cost_of(table).seconds * (serial + (1 - serial) * parallel)
 
 
-def faster_workers(plan: Plan, jobs: int, memory: int) -> Workers | None:
-    """Divide the cores and the memory among workers, if that is clearly faster than one process."""
-    best, seconds = None, seconds_here(plan, jobs, memory)
-    for number in (2**power for power in range(1, jobs.bit_length())):
-        threads, limit = jobs // number, memory // number // 10**6 * 10**6
-        if threads < _FEWEST_THREADS or limit < least_limit(plan.largest):
-            break
-        divided = _seconds(plan, number, threads, usable_memory(limit))
-        if divided < min(_WORTHWHILE_SHARE * seconds, seconds - _WORTHWHILE_SECONDS):
-            best, seconds = Workers(number, threads, limit, divided), divided
-    return best
+def build_seconds(workload: Workload, layout: Layout) -> float:
+    """Take the longer of all the work, and of the longest chain of tables that wait in turn."""
 
+    def seconds_of(table: Material, most_tables: int) -> float:
+        """Give the table's part of the time, if so many like it run side by side."""
+        batches = max(1, layout.room // workload.costs[table].memory)
+        tables = min(most_tables, batches)
+        return table_seconds(table, layout.jobs / tables, batches / tables) / tables
 
-def _seconds(plan: Plan, processes: int, jobs: int, room: int) -> float:
-    """Take the longer of all the work, and of the longest chain of tables that wait in turn.
-
-    Each process has `jobs` threads, and `room` bytes for batches. A table stays in one process.
-    """
-
-    def seconds_of(table: Material, most_batches: float = inf) -> float:
-        fitting = max(1, room // plan.costs[table].memory)
-        return wall_seconds(table, jobs, min(fitting, most_batches))
-
-    chains = plan.chains(lambda table: seconds_of(table, batches_per_level(table)))
-    return max(sum(map(seconds_of, plan.costs)) / processes, *chains.values())
+    work = sum(seconds_of(table, layout.workers) for table in workload.costs)
+    chain = max(workload.chains(lambda table: seconds_of(table, 1)).values())
+    return START_SECONDS * layout.are_processes + max(work, chain)

@@ -12,10 +12,12 @@ from ..store.folder import table_names
 from ..store.reader import TableFile
 from ..system.machine import free_disk
 from ..util.wording import format_size
-from .forecast import BASE_MEMORY, Cost, cost_of
+from .costs import BASE_MEMORY, WORKER_MEMORY, Cost, cost_of
+from .duration import build_seconds
+from .workload import Workload
 
 _LEAST_CACHE = 16 * 2**20
-_AMPLE_CACHE = 128 * 2**20
+_AMPLE_CACHE = 32 * 2**20
 _MOST_CACHE = 2**30
 
 
@@ -54,42 +56,33 @@ class Plan:
         return [table for table in self.wanted if table not in self.costs]
 
     @property
-    def seconds(self) -> float:
-        return sum(cost.seconds for cost in self.costs.values())
-
-    @property
     def disk(self) -> int:
         return sum(cost.disk for cost in self.costs.values())
 
     @cached_property
-    def largest(self) -> Material:
-        return max(self.costs, key=lambda table: self.costs[table].memory)
+    def workload(self) -> Workload:
+        waits_for = {table: dependencies(table) & self.costs.keys() for table in self.costs}
+        largest = max(cost.memory for cost in self.costs.values())
+        ample_cache = min(max(_AMPLE_CACHE, largest // 2), _MOST_CACHE)
+        return Workload(self.costs, waits_for, _LEAST_CACHE, ample_cache)
 
-    @property
-    def least_memory(self) -> int:
-        """The memory that building one table at a time takes."""
-        return BASE_MEMORY + 2 * _LEAST_CACHE + self.costs[self.largest].memory
-
-    def cache_bytes(self, memory: int) -> int:
-        """Choose the size of the cache of child tables."""
-        ample = min(max(_AMPLE_CACHE, self.costs[self.largest].memory // 2), _MOST_CACHE)
-        return min(ample, _LEAST_CACHE + max(0, memory - self.least_memory) // 8)
-
-    def batch_memory(self, memory: int) -> int:
-        """Leave twice the cache's size, since a running batch keeps evicted tables alive."""
-        return memory - BASE_MEMORY - 2 * self.cache_bytes(memory)
+    def seconds(self, jobs: int, memory: int) -> float:
+        return build_seconds(self.workload, self.workload.layout(jobs, memory))
 
     def peak_memory(self, jobs: int, memory: int) -> int:
-        at_once = jobs * self.costs[self.largest].memory
-        likely = BASE_MEMORY + min(self.cache_bytes(memory), 2 * self.disk) + at_once
-        return max(self.least_memory, min(likely, memory))
+        workload = self.workload
+        layout = workload.layout(jobs, memory)
+        workers = layout.workers * (WORKER_MEMORY + min(layout.cache_bytes, 2 * self.disk))
+        batches = layout.jobs * self.costs[workload.largest].memory
+        likely = BASE_MEMORY - WORKER_MEMORY + workers + batches
+        return max(workload.least_memory, min(likely, memory))
 
     def obstacle(self, memory: int | None) -> str | None:
         """Say why the build cannot fit. `memory` is None if other machines will do the work."""
-        problems = []
-        if memory is not None and self.least_memory > memory:
+        problems, least = [], self.workload.least_memory
+        if memory is not None and least > memory:
             problems.append(
-                f"{self.largest} needs about {format_size(self.least_memory)} of memory, but the "
+                f"{self.workload.largest} needs about {format_size(least)} of memory, but the "
                 f"limit is {format_size(memory)} (see --memory)"
             )
         if self.disk > (free := free_disk(self.folder)):
@@ -102,20 +95,3 @@ class Plan:
     def refuse_unless_it_fits(self, memory: int | None) -> None:
         if obstacle := self.obstacle(memory):
             raise BuildError(f"nothing was built: {obstacle}")
-
-    @cached_property
-    def waits_for(self) -> dict[Material, set[Material]]:
-        """For each missing table, the missing ones that its moves lead to."""
-        return {table: dependencies(table) & self.costs.keys() for table in self.costs}
-
-    def priority(self) -> dict[Material, float]:
-        return self.chains(lambda table: self.costs[table].seconds)
-
-    def chains(self, seconds_of: Callable[[Material], float]) -> dict[Material, float]:
-        """For each table, the seconds on the critical path from it to the end of the build."""
-        chain = dict.fromkeys(self.costs, 0.0)
-        for table in reversed(self.costs):
-            chain[table] += seconds_of(table)
-            for needed in self.waits_for[table]:
-                chain[needed] = max(chain[needed], chain[table])
-        return chain

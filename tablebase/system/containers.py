@@ -11,15 +11,17 @@ _MEMORY_LIMITS = ("memory.max", "memory.high", "memory.limit_in_bytes")
 _QUOTA_AND_PERIOD = (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
 
 
-def spare_in_containers(membership: Path = _MEMBERSHIP, root: Path = _ROOT) -> Iterator[int]:
-    """Yield the bytes that are left under each limit on memory."""
+def memory_in_containers(
+    membership: Path = _MEMBERSHIP, root: Path = _ROOT
+) -> Iterator[tuple[int, int]]:
+    """Yield each limit on memory, with the bytes that are in use under it."""
     for group in _groups("memory", membership, root):
         for name in _MEMORY_LIMITS:
             with suppress(OSError, ValueError):  # no such file, or "max"
-                yield int((group / name).read_text()) - _memory_in_use(group)
+                yield int((group / name).read_text()), _memory_in_use(group)
         # In version 1, only this shows a limit on a parent group that the container cannot see.
         with suppress(OSError, ValueError, KeyError):
-            yield _statistics(group)["hierarchical_memory_limit"] - _memory_in_use(group)
+            yield _statistics(group)["hierarchical_memory_limit"], _memory_in_use(group)
 
 
 def cores_in_containers(membership: Path = _MEMBERSHIP, root: Path = _ROOT) -> Iterator[int]:

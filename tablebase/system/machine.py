@@ -1,14 +1,17 @@
 """The cores, memory, disk space and open files that this process may use."""
 
+import math
 import os
+from importlib import import_module
 from pathlib import Path
 
 from ..util.arguments import as_whole
-from .containers import cores_in_containers, spare_in_containers
+from ..util.wording import parse_size
+from .containers import cores_in_containers, memory_in_containers
 from .memory import address_limit, soft_limit
 
 _SAFE_SHARE = 0.75
-_USUAL_OPEN_FILES = 16
+_USUAL_OPEN_FILES = 20
 _OPEN_FILES_ON_WINDOWS = 8192
 
 
@@ -34,12 +37,36 @@ def free_disk(folder: Path) -> int:
     return shutil.disk_usage(existing).free
 
 
+def _memory_limits() -> list[tuple[int, int]]:
+    """List the machine's memory and each lower limit, with the bytes that are in use under it."""
+    import psutil
+
+    machine = psutil.virtual_memory()
+    limits = [(machine.total, machine.total - machine.available), *memory_in_containers()]
+    if address_space := address_limit():
+        limits.append((address_space, psutil.Process().memory_info().vms))
+    return limits
+
+
+def is_memory_short() -> bool:
+    """Is less than a quarter of the machine's or a container's memory available?"""
+    return any(used > _SAFE_SHARE * limit for limit, used in _memory_limits())
+
+
 def default_memory() -> int:
     """Return a safe share of what this process could grow to, within any container's limit."""
     import psutil
 
-    usage = psutil.Process().memory_info()
-    spare = [psutil.virtual_memory().available, *spare_in_containers()]
-    if address_space := address_limit():
-        spare.append(address_space - usage.vms)
-    return usage.rss + int(_SAFE_SHARE * max(0, min(spare)))
+    spare = min(limit - used for limit, used in _memory_limits())
+    return psutil.Process().memory_info().rss + int(_SAFE_SHARE * max(0, spare))
+
+
+def memory_limit(memory: float | str | None) -> int:
+    """Read a limit for a build or a proof. None stands for a safe share of what is free."""
+    if memory is None:
+        if address_limit():  # The address space that is left must allow for a worker's libraries.
+            import_module("numpy")
+        return default_memory()
+    if isinstance(memory, float) and math.isfinite(memory):  # such as a share of the total
+        memory = int(memory)
+    return parse_size(memory) if isinstance(memory, str) else as_whole(memory, "memory", 0)

@@ -3,14 +3,9 @@
 import mmap
 import os
 import sys
-import threading
-from typing import TYPE_CHECKING
 
 if sys.platform != "win32":
     import resource
-
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
 
 _HEADROOM = 16 * 2**20
 _LARGE_BUFFER = 2**17
@@ -29,8 +24,16 @@ def _call_glibc(name: str, *arguments: int) -> None:
         function(*arguments)
 
 
+def use_one_heap() -> None:
+    """Let any thread reuse what another has freed. Only the command and a worker may call this."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
 def keep_no_large_buffers() -> None:
-    """From now on, return every large buffer as soon as it is freed. This costs page faults."""
+    """Return every large buffer as soon as it is freed.
+
+    This costs page faults for as long as the process lives, so only a worker may call it.
+    """
     _call_glibc("mallopt", _M_MMAP_THRESHOLD, _LARGE_BUFFER)
 
 
@@ -60,7 +63,11 @@ def reserve(size: int) -> mmap.mmap:
 
 
 def require_headroom(size: int = _HEADROOM) -> None:
-    """Raise MemoryError unless `size` bytes are left. HDF5 would crash if it ran out itself."""
+    """Raise MemoryError unless `size` bytes are left.
+
+    HDF5 would crash if it ran out itself. If a new thread gets its stack but cannot allocate
+    anything, Python waits for it for ever.
+    """
     if address_limit():
         reserve(size).close()
 
@@ -73,28 +80,12 @@ class _ImportGuard:
             require_headroom(_ROOM_TO_IMPORT[name])
 
 
-def guard_imports() -> None:
-    """From now on, importing a large library raises MemoryError if it has no room to start."""
+def prepare_for_address_limit() -> None:
+    """Under `ulimit -v`, save address space, and make an import that has no room raise MemoryError.
+
+    This changes the whole process, so only the command and its workers may call it.
+    """
     if address_limit():
+        use_one_heap()  # Otherwise glibc reserves 64 MB for each thread.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each further thread would need room of its own
         sys.meta_path.insert(0, _ImportGuard())
-
-
-def require_room_for_thread() -> None:
-    """If a new thread gets its stack but cannot allocate anything, Python waits for it for ever."""
-    if address_limit():
-        _call_glibc("mallopt", _M_ARENA_MAX, 1)  # Otherwise glibc reserves 64 MB for each thread.
-        require_headroom()
-
-
-def start_threads_if_limited(pool: "ThreadPoolExecutor", threads: int) -> None:
-    """Under `ulimit -v`, start a new pool's threads now, checking that each has room."""
-    if not address_limit():
-        return
-    all_started = threading.Event()
-    try:
-        for _ in range(threads):
-            require_room_for_thread()
-            pool.submit(all_started.wait)
-    finally:
-        all_started.set()

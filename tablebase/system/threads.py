@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TypeVar
 
-from .memory import require_room_for_thread
+from .memory import require_headroom
 
 Task = TypeVar("Task")
 
@@ -32,7 +32,7 @@ def in_thread(
             stop()
         is_done.set()
 
-    require_room_for_thread()
+    require_headroom()
     thread = threading.Thread(target=run)
     try:
         thread.start()

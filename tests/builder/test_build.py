@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
+import psutil
 import pytest
-from support import TB, run_tb, same_tables
+from support import TB, finish, run_tb, same_tables, start_tb
 
 from tablebase import BuildError, InputError, build
-from tablebase.forecast import costs as forecast
+from tablebase.forecast import costs
+from tablebase.forecast.costs import WORKER_MEMORY
 from tablebase.forecast.plan import Plan
 from tablebase.game.dependencies import dependencies, with_dependencies
 from tablebase.game.material import parse_materials, tables_up_to
@@ -22,7 +25,7 @@ MINORS = ["", "B", "N", "BB", "BN", "NN"]
 
 
 def test_default_build_is_all_of_six_pieces_in_50_megabytes(six_pieces):
-    sizes = [path.stat().st_size for path in six_pieces.iterdir()]
+    sizes = [path.stat().st_size for path in six_pieces.glob("*.h5")]
     assert len(sizes) == 246
     assert sum(sizes) <= 50e6
 
@@ -67,22 +70,32 @@ def test_terminal_gets_a_bar_with_the_time_left(tmp_path):
     assert b" left" in shown
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
-def test_real_peak_memory_stays_within_the_limit(copy_of):
-    """Unchecked, sixteen jobs would start these tables together, in nearly twice the limit."""
+def peak_of_all_processes(process):
+    """Add up the resident sizes of a command and its workers, many times a second."""
+    peak, processes, command = 0, 0, psutil.Process(process.pid)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            sizes = [each.memory_info().rss for each in (command, *command.children())]
+            peak, processes = max(peak, sum(sizes)), max(processes, len(sizes))
+        time.sleep(0.005)
+    return peak, processes
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other allocators keep more freed memory")
+@pytest.mark.parametrize(("more", "workers"), [(0, 1), (450 * 10**6, 3)])
+def test_real_peak_memory_stays_within_the_limit(copy_of, more, workers):
+    """Unchecked, sixteen jobs would start these tables together, in about twice the limit."""
     even = [t for t in problem_tables(1, 7) if (len(t.white), len(t.black)) == (4, 3)]
     wanted = [t for t in even if len(set(t.white)) + len(set(t.black)) >= 6]  # the largest
     folder = copy_of(" ".join(str(needed) for t in wanted for needed in dependencies(t)))
     plan = Plan.of(folder, with_dependencies(wanted))
-    limit = plan.least_memory
-    assert sum(cost.memory for cost in plan.costs.values()) > 3 * limit
-    script = (
-        "import sys, tablebase_cli; tablebase_cli.main(sys.argv[1:], standalone_mode=False);"
-        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    )
-    words = ["build", *wanted, "--jobs", 16, "--memory", limit, "--tables", folder]
-    printed = subprocess.check_output([sys.executable, "-P", "-c", script, *map(str, words)])
-    assert 1024 * int(printed.split()[-1]) <= limit
+    limit = plan.workload.least_memory + more
+    assert sum(WORKER_MEMORY + cost.memory for cost in plan.costs.values()) > 1.8 * limit
+    process = start_tb("build", *wanted, "--jobs", 16, "--memory", limit, "--tables", folder)
+    peak, processes = peak_of_all_processes(process)
+    assert finish(process).returncode == 0
+    assert peak <= limit
+    assert processes > workers
 
 
 def test_problem_chooses_the_tables_that_its_games_reach(tb, tmp_path):
@@ -113,13 +126,13 @@ def test_list_says_when_a_problem_is_complete(tb, tmp_path, monkeypatch):
 
 
 def test_whole_game_needs_no_more_than_128_gigabytes(tmp_path):
-    assert Plan.of(tmp_path, problem_tables(2)).least_memory <= 128e9
+    assert Plan.of(tmp_path, problem_tables(2)).workload.least_memory <= 128e9
 
 
 def test_tables_that_others_wait_for_are_more_urgent(tmp_path):
-    plan = Plan.of(tmp_path, with_dependencies(parse_materials("QRPvQNP")))
-    priority = plan.priority()
-    pairs = [(needed, waiter) for waiter, needs in plan.waits_for.items() for needed in needs]
+    workload = Plan.of(tmp_path, with_dependencies(parse_materials("QRPvQNP"))).workload
+    priority = workload.priority
+    pairs = [(needed, waiter) for waiter, needs in workload.waits_for.items() for needed in needs]
     assert pairs
     assert all(priority[needed] > priority[waiter] for needed, waiter in pairs)
 
@@ -140,8 +153,8 @@ def test_dry_run_counts_only_what_is_still_needed(tb, six_pieces):
 
 
 def test_disk_estimate_is_within_a_factor_of_two(six_pieces):
-    estimate = sum(forecast.cost_of(material).disk for material in tables_up_to(6))
-    assert 0.5 < estimate / sum(path.stat().st_size for path in six_pieces.iterdir()) < 2
+    estimate = sum(costs.cost_of(material).disk for material in tables_up_to(6))
+    assert 0.5 < estimate / sum(path.stat().st_size for path in six_pieces.glob("*.h5")) < 2
 
 
 def test_work_that_cannot_fit_is_refused_before_it_starts(tb, tmp_path):

@@ -9,12 +9,14 @@ import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from support import (
     GAMES,
     PATIENCE,
     digests,
     expected_answers,
+    files_in,
     finish,
     run_tb,
     same_tables,
@@ -48,7 +50,8 @@ def test_killed_build_resumes_to_the_same_bytes(tmp_path, six_pieces):
     for jobs, tables in [(2, 1), (1, 30), (4, 90), (2, 140)]:
         process = start_tb("build", "--jobs", jobs, "--tables", tmp_path)
         wait_until(lambda: count_tables(tmp_path) >= tables)  # noqa: B023
-        process.kill()
+        for each in [process, *psutil.Process(process.pid).children()]:
+            each.kill()  # as a power cut would, so that no worker cleans up
         assert finish(process).returncode != 0
         assert count_tables(tmp_path) < 246
         assert whole_tables_only(tmp_path, six_pieces)
@@ -136,11 +139,11 @@ def test_write_that_fails_halfway_is_a_clear_error(tmp_path, six_pieces):
 def test_write_that_fails_halfway_through_a_large_table_is_a_clear_error(copy_of, six_pieces):
     """Unlike the small ones, this table goes to the disk while it is still being solved."""
     folder = copy_of("QRBvQRB QRNvQRB QBNvQRB QRBNvQR QRBNvQB")
-    before = sorted(folder.iterdir())
+    before = files_in(folder)
     result = run_tb("build", "QRBNvQRB", "--tables", folder, shell="ulimit -f 300")
     assert result.returncode == 1
     assert result.stderr.startswith("Error: cannot write QRBNvQRB")
-    assert sorted(folder.iterdir()) == before
+    assert files_in(folder) == before
     assert same_tables(folder, six_pieces)
 
 
@@ -182,15 +185,14 @@ def test_no_address_limit_crashes_hdf5(tmp_path):
 
 THREAD_WITH_ONLY_A_STACK = """
 import resource, sys, threading, psutil
-from concurrent.futures import ThreadPoolExecutor
-from tablebase.system.memory import start_threads_if_limited
+from tablebase.workers.thread_pool import MemoryBudget, ThreadPool
 
 threading.stack_size(8 * 2**20)
-with ThreadPoolExecutor(1) as pool:
+with ThreadPool(MemoryBudget(0, is_tight=False)) as pool:
     limit = psutil.Process().memory_info().vms + 8 * 2**20 + int(sys.argv[1])
     resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
     try:
-        start_threads_if_limited(pool, 1)
+        pool.grow_to(1)
     except MemoryError:
         print("refused")
 """

@@ -17,8 +17,8 @@ from tablebase import Position, Tablebase, build
 from tablebase.game.material import parse_material
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of, stored_side
+from tablebase.store.cache import TableCache
 from tablebase.store.table_links import link_tables
-from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels
 CHUNK = 16384
@@ -126,7 +126,7 @@ def test_fault_behind_sound_checksums_and_histogram_is_named(
 @pytest.mark.parametrize("material", ["QvQ", "QNvQ", "QNvQN", "QPvQ"])
 def test_no_stored_value_is_skipped(six_pieces, material):
     """These tables store mirror images of one another, or both colours of one position."""
-    table, tables = parse_material(material), Tables(six_pieces, 2**26)
+    table, tables = parse_material(material), TableCache(six_pieces, 2**26)
     for side, name in enumerate(["white", "black"]):
         with h5py.File(six_pieces / f"{table}.h5") as file:
             truth = file[name][:]

@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tablebase.system import machine
-from tablebase.system.containers import cores_in_containers, spare_in_containers
+from tablebase.system.containers import cores_in_containers, memory_in_containers
 
 V2 = "0::/box/job"
 V1 = "4:memory:/box/job\n2:cpu,cpuacct:/box/job\n1:cpuset:/other"
@@ -25,7 +27,7 @@ def test_memory_high_is_a_limit_and_shared_memory_is_not_free(groups):
         "box/memory.high": 1000,
         "box/memory.stat": "anon 300\nfile 600\nshmem 200",
     }
-    assert sorted(spare_in_containers(*groups(V2, files))) == [500, 1500]
+    assert sorted(memory_in_containers(*groups(V2, files))) == [(1000, 500), (2000, 500)]
 
 
 def test_version_1_counts_the_memory_of_all_groups_below(groups):
@@ -33,7 +35,7 @@ def test_version_1_counts_the_memory_of_all_groups_below(groups):
         "memory/box/memory.limit_in_bytes": 1000,
         "memory/box/memory.stat": "shmem 50\ntotal_rss 300\ntotal_cache 600\ntotal_shmem 200",
     }
-    assert list(spare_in_containers(*groups(V1, files))) == [500]
+    assert list(memory_in_containers(*groups(V1, files))) == [(1000, 500)]
 
 
 def test_version_1_limit_on_a_parent_group_that_is_out_of_sight(groups):
@@ -41,7 +43,7 @@ def test_version_1_limit_on_a_parent_group_that_is_out_of_sight(groups):
         "memory/memory.limit_in_bytes": 2**63 - 4096,
         "memory/memory.stat": "hierarchical_memory_limit 1000\ntotal_rss 300\ntotal_shmem 200",
     }
-    assert min(spare_in_containers(*groups(V1, files))) == 500
+    assert min(memory_in_containers(*groups(V1, files))) == (1000, 500)
 
 
 def test_cpu_quota_is_rounded_up_to_cores(groups):
@@ -62,3 +64,14 @@ def test_version_1_cpu_quota_of_minus_one_is_none(groups):
 def test_cores_are_counted_within_the_quota(monkeypatch):
     monkeypatch.setattr(machine, "cores_in_containers", lambda: [64, 1])
     assert machine.core_count() == 1
+
+
+@pytest.mark.parametrize(
+    ("available", "container", "is_short"),
+    [(26, (2**63, 70), False), (24, (2**63, 70), True), (90, (8, 7), True), (90, (8, 5), False)],
+)
+def test_memory_is_short_below_a_quarter(monkeypatch, available, container, is_short):
+    whole = SimpleNamespace(total=100, available=available)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: whole)
+    monkeypatch.setattr(machine, "memory_in_containers", lambda: [container])
+    assert machine.is_memory_short() == is_short

@@ -2,7 +2,7 @@ import tomllib
 
 from support import ROOT
 
-from tablebase import _VERSION
+from tablebase import __version__
 
 
 def test_wheel_holds_every_package():
@@ -17,5 +17,5 @@ def test_wheel_holds_every_package():
 
 def test_version_that_a_cluster_compares_is_the_packages_and_is_in_the_changelog():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    assert project["version"] == _VERSION
-    assert f"\n## {_VERSION}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
+    assert project["version"] == __version__
+    assert f"\n## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")

@@ -30,7 +30,7 @@ def names_used(source):
 
 def test_only_a_few_modules_use_what_one_system_lacks():
     modules = {
-        f"{path.parent.name}/{path.stem}"
+        f"{path.parent.name.removeprefix('tablebase_')}/{path.stem}"
         for package in (tablebase, tablebase_cli)
         for path in Path(package.__file__).parent.rglob("*.py")
         if path.parent.name != "system" and UNPORTABLE.intersection(names_used(path.read_bytes()))

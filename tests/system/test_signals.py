@@ -24,6 +24,36 @@ with signals_as_interrupts("SIGTERM"):
 """
 
 
+SWALLOWED_BY_AN_IMPORT = """
+import signal, sys
+from contextlib import suppress
+from tablebase_cli import main
+
+class Swallower:
+    def find_spec(self, name, *_):
+        if name == "tablebase.kernels._search":
+            with suppress(BaseException):  # as a module that Cython has compiled does
+                signal.raise_signal(int(sys.argv[1]))
+
+sys.meta_path.insert(0, Swallower())
+main(sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("words", [["build", "--pieces", "7"], ["query"]], ids=["busy", "waiting"])
+def test_signal_that_an_import_swallows_still_stops_the_command(tmp_path, sent, words):
+    command = [sys.executable, "-P", "-c", SWALLOWED_BY_AN_IMPORT, str(int(sent)), *words]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--tables", tmp_path], **pipes) as process:
+        try:
+            assert process.wait(PATIENCE) == -sent
+        finally:
+            process.kill()
+        assert "Stopped." in process.stderr.read()
+    assert len(list(tmp_path.glob("*.h5"))) < 246
+
+
 def test_second_sigterm_does_not_cut_the_cleaning_up_short():
     command = [sys.executable, "-P", "-c", TERMINATED_TWICE]
     result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)

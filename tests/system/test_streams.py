@@ -31,6 +31,7 @@ def test_reader_that_leaves_early_ends_the_command_quietly(six_pieces):
     assert (result.returncode, result.stderr) == (141, "")
 
 
+@pytest.mark.posix_only
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this needs a device that is full")
 @pytest.mark.parametrize("words", ["stats QvQ --plot {}", "check --count 1 --save {} -- true"])
 def test_file_on_a_full_disk_is_named(tb, tmp_path, six_pieces, monkeypatch, words):

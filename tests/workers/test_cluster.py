@@ -12,10 +12,12 @@ from contextlib import closing, suppress
 import dask.config
 import psutil
 import pytest
+from dask.utils import parse_bytes
 from distributed import Client, LocalCluster
 from support import (
     PATIENCE,
     damage_values,
+    files_in,
     finish,
     run_tb,
     same_tables,
@@ -23,17 +25,18 @@ from support import (
     wait_until,
 )
 
-from tablebase import _VERSION, BuildError, build
+from tablebase import BuildError, __version__, build
 from tablebase.forecast.costs import BASE_MEMORY, cost_of
-from tablebase.game.material import parse_material
+from tablebase.game.material import parse_material, tables_up_to
 from tablebase.workers.cluster.connection import connected
-from tablebase.workers.cluster.worker import least_limit
+from tablebase.workers.cluster.members import limit_for
+from tablebase.workers.cluster.worker import can_hold, least_limit
 
 DASK = [sys.executable, "-P", "-m", "dask"]
 BELOW_SEVEN = "QRBNvQR QRBNvQN QRBvQRN QRNvQRN QBNvQRN"
 ENDLESS_TABLES = """
 import pathlib, time
-from tablebase.workers.cluster import worker as cluster_worker
+from tablebase.builder import table as builder
 
 def build_table(table, cache, pool, monitor):
     pathlib.Path("started").touch()
@@ -43,7 +46,7 @@ def build_table(table, cache, pool, monitor):
     finally:
         pathlib.Path("stopped").touch()
 
-cluster_worker.build_table = build_table
+builder.build_table = build_table
 """
 ENDLESS_CHECKS = """
 from tablebase.proof import table as verify
@@ -146,7 +149,9 @@ def test_build_waits_for_workers_and_survives_their_loss(cluster, tmp_path, six_
 def test_worker_that_builds_between_two_polls_is_noticed(cluster, tmp_path, monkeypatch, caplog):
     met = []
     monkeypatch.setattr("tablebase.workers.cluster.members._SECONDS_BETWEEN_POLLS", PATIENCE)
-    monkeypatch.setattr("tablebase.workers.cluster.members._Workers._check", lambda _, new: met.extend(new))
+    monkeypatch.setattr(
+        "tablebase.workers.cluster.members.Members._check", lambda _, new: met.extend(new)
+    )
     with ThreadPoolExecutor(1) as pool:
         report = pool.submit(build, pieces=3, folder=tmp_path, scheduler=cluster.client)
         wait_until(lambda: "has no workers" in caplog.text)
@@ -194,11 +199,17 @@ def test_ctrl_c_stops_the_workers_too(cluster, copy_of):
     wait_until((cluster.folder / "stopped").exists)
 
 
+def test_advised_memory_limit_is_accepted_as_it_is_printed():
+    assert all(can_hold(parse_bytes(limit_for(table)), table) for table in tables_up_to(8))
+
+
 def test_small_worker_cannot_steal_tables_that_it_cannot_hold(cluster, copy_of, monkeypatch):
     """The large worker has tables waiting while the small one is idle, which invites stealing."""
     cluster.add_worker("--memory-limit=1GB")
     cluster.add_worker("--memory-limit=2GB")
-    monkeypatch.setattr("tablebase.workers.cluster.members.can_hold", lambda limit, _: limit > 1.5e9)
+    monkeypatch.setattr(
+        "tablebase.workers.cluster.members.can_hold", lambda limit, _: limit > 1.5e9
+    )
     cluster.client.run(exec, SLOW_TABLES, {})
     assert len(build(pieces=4, folder=copy_of("QvQ"), scheduler=cluster.client).built) == 24
     limits = cluster.client.run(eval, "__import__('tablebase').offered_to", {})
@@ -304,15 +315,15 @@ def test_damaged_table_stops_the_cluster_with_its_own_error(cluster, copy_of):
 def refusal(cluster, folder):
     result = run_tb("build", "--scheduler", cluster.address, "--tables", folder)
     assert result.returncode == 1
-    assert not list(folder.iterdir())
+    assert not files_in(folder)
     return result.stderr
 
 
 @pytest.mark.parametrize(
     ("edit", "named"),
     [
-        ("tablebase._VERSION = '0.0.1'", "0.0.1"),
-        ("del tablebase._VERSION", "of an earlier version"),
+        ("tablebase.__version__ = '0.0.1'", "0.0.1"),
+        ("del tablebase.__version__", "of an earlier version"),
     ],
 )
 def test_worker_that_was_upgraded_but_not_restarted_is_refused(cluster, tmp_path, edit, named):
@@ -322,15 +333,15 @@ def test_worker_that_was_upgraded_but_not_restarted_is_refused(cluster, tmp_path
 
 
 def test_scheduler_with_another_version_is_refused(cluster, tmp_path):
-    set_version = "import tablebase; tablebase._VERSION = {!r}".format
+    set_version = "import tablebase; tablebase.__version__ = {!r}".format
     cluster.client.run_on_scheduler(exec, set_version("0.0.1"), {})
     try:
         with pytest.raises(BuildError) as refused:
             build(folder=tmp_path, scheduler=cluster.client)
     finally:
-        cluster.client.run_on_scheduler(exec, set_version(_VERSION), {})
+        cluster.client.run_on_scheduler(exec, set_version(__version__), {})
     assert f"the scheduler at {cluster.address} runs queen-tablebase 0.0.1" in str(refused.value)
-    assert not list(tmp_path.iterdir())
+    assert not files_in(tmp_path)
 
 
 @pytest.mark.posix_only

@@ -13,7 +13,7 @@ import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client, Security
 
-from ..errors import BuildError, InputError
+from ...errors import BuildError, InputError
 
 _SECONDS_BETWEEN_TRIES = 0.1
 _LOG = logging.getLogger("tablebase")

@@ -1,128 +1,37 @@
-"""Run one task for each table on a Dask cluster whose workers share the folder.
-
-This needs the extra `cluster`. A table is submitted once all that it waits for is done, and only to
-the workers that can hold it. A worker that joins later and is too small hands the table back.
-"""
+"""Follow which workers a cluster has, and check that each can do the work."""
 
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import partial
-from graphlib import TopologicalSorter
 from pathlib import Path
 from pkgutil import resolve_name
-from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any
 
-from distributed import KilledWorker
-
-from .. import _VERSION
-from ..errors import BuildError
-from ..game.material import Material
-from ..store.folder import table_path
-from ..system.files import partial_path
-from .cluster_connection import connected
-from .cluster_worker import (
-    Marker,
-    TooSmallError,
-    Work,
-    build_if_missing,
-    can_hold,
-    least_limit,
-    run_on_worker,
-)
-from .plan import Plan
+from ...errors import BuildError
+from ...game.material import Material
+from ...version import __version__
+from .worker import can_hold, least_limit
 
 _SECONDS_BETWEEN_POLLS = 0.5
 _LARGER_WORKER_SECONDS = 60
-_ASK_VERSION = resolve_name, "tablebase:_VERSION"
+_ASK_VERSION = resolve_name, "tablebase:__version__"
 _LOG = logging.getLogger("tablebase")
-
-Results = Iterator[tuple[Material, BaseException | None]]
-
-
-class Job(NamedTuple):
-    """What a cluster is to do with some of a folder's tables."""
-
-    work: Work
-    folder: Path
-    waits_for: dict[Material, set[Material]]
-    priority: dict[Material, float]
-    writes: bool
-
-
-def build_on_cluster(plan: Plan, scheduler: object, advance: Callable[[float], object]) -> None:
-    job = Job(build_if_missing, plan.folder, plan.waits_for, plan.priority(), writes=True)
-    with run_on_cluster(job, scheduler, partial(advance, 0)) as results:
-        for table, error in results:
-            if error:
-                raise error
-            advance(plan.costs[table].seconds)
-
-
-@contextmanager
-def run_on_cluster(job: Job, scheduler: object, tick: Callable[[], object]) -> Iterator[Results]:
-    """Give each table as it finishes, with the error that its work raised, if any.
-
-    `tick` is called about twice a second. Leaving the block stops the tasks that are left.
-    """
-    with (
-        connected(scheduler) as client,
-        _marker_for(job) as marker,
-        closing(_Tasks(client, marker, job)) as tasks,
-    ):
-        yield _results(job, _Workers(client, marker.path, job.writes), tasks, tick)
-
-
-def _results(job: Job, workers: "_Workers", tasks: "_Tasks", tick: Callable[[], object]) -> Results:
-    graph = TopologicalSorter(job.waits_for)
-    graph.prepare()
-    ready: list[Material] = []
-    while graph.is_active():
-        tick()
-        workers.poll()
-        ready += [*graph.get_ready(), *tasks.follow(workers)]
-        ready = [table for table in ready if not tasks.submit(table, workers)]
-        workers.wait_for_larger(ready, is_idle=not tasks.running)
-        for table, error in tasks.finished(workers):
-            if isinstance(error, TooSmallError):
-                ready.append(table)
-            else:
-                yield table, error
-                graph.done(table)
-
-
-@contextmanager
-def _marker_for(job: Job) -> Iterator[Marker]:
-    """A build makes a file of its own as the marker. A job that only reads takes a table."""
-    folder = job.folder.absolute()
-    if not job.writes:
-        yield Marker.of(table_path(folder, next(iter(job.waits_for))))
-        return
-    path = partial_path(folder, "cluster")
-    path.touch()
-    try:
-        yield Marker.of(path)
-    finally:
-        path.unlink(missing_ok=True)
 
 
 def _require_our_version(who: str, release: object) -> None:
-    if release != _VERSION:
+    if release != __version__:
         other = release if isinstance(release, str) else "of an earlier version"
         has = "lacks queen-tablebase"
         if not isinstance(release, ImportError):
             has = f"runs queen-tablebase {other}"
-        raise BuildError(f"{who} {has}; install {_VERSION} there, and start it again")
+        raise BuildError(f"{who} {has}; install {__version__} there, and start it again")
 
 
-def _limit_for(table: Material) -> str:
+def limit_for(table: Material) -> str:
     return f"{least_limit(table) // 10**6}MB"
 
 
-class _Workers:
+class Members:
     """The cluster's current workers, and their memory limits."""
 
     def __init__(self, client: Any, marker: Path, must_write: bool) -> None:
@@ -197,7 +106,7 @@ class _Workers:
         table = min(too_large, key=least_limit)
         largest = max(limit or 0 for limit in self.limits.values())
         lack = (
-            f"{table} needs a worker with a --memory-limit of {_limit_for(table)}, "
+            f"{table} needs a worker with a --memory-limit of {limit_for(table)}, "
             f"since Dask pauses one at 80% of that, but the largest has {largest // 10**6} MB"
         )
         if self._too_small_since is None:
@@ -205,81 +114,3 @@ class _Workers:
             _LOG.warning("%s. Waiting %g s for one.", lack, _LARGER_WORKER_SECONDS)
         if time.monotonic() > self._too_small_since + _LARGER_WORKER_SECONDS:
             raise BuildError(f"{lack}. None came in {_LARGER_WORKER_SECONDS:g} s.")
-
-
-class _Tasks:
-    """The tables that have been submitted."""
-
-    def __init__(self, client: Any, marker: Marker, job: Job) -> None:
-        self._client, self._marker, self._job = client, marker, job
-        self.running: dict[Any, Material] = {}
-        self._allowed: dict[Any, list[str]] = {}  # for the tasks that only some workers may take
-        self._done: SimpleQueue[Any] = SimpleQueue()
-
-    def submit(self, table: Material, workers: _Workers) -> bool:
-        """Submit the table, unless all workers are too small.
-
-        With no workers it is submitted too, since that makes an adaptive cluster start some.
-        """
-        able = workers.that_hold(table)
-        if workers.limits and not able:
-            return False
-        # The restriction is strict. With `allow_other_workers`, an idle small worker could steal
-        # the task again each time that it had handed it back.
-        is_restricted = len(able) < len(workers.limits)
-        task = self._client.submit(
-            run_on_worker,
-            self._job.work,
-            str(table),
-            self._marker,
-            _VERSION,
-            key=f"tablebase-{table}-{os.urandom(8).hex()}",
-            priority=round(1000 * self._job.priority[table]),
-            workers=able if is_restricted else None,
-        )
-        self.running[task] = table
-        if is_restricted:
-            self._allowed[task] = able
-        task.add_done_callback(self._done.put)
-        return True
-
-    def follow(self, workers: _Workers) -> Iterator[Material]:
-        """Open restricted tasks to new large workers, and withdraw those whose workers are gone."""
-        for task, allowed in list(self._allowed.items()):
-            able = workers.that_hold(self.running[task])
-            if not set(allowed) & set(able):
-                del self._allowed[task]
-                task.release()
-                yield self.running.pop(task)
-            elif set(able) - set(allowed):
-                self._allowed[task] = able
-                with suppress(OSError):  # the next poll reports a lost scheduler
-                    update = self._client.scheduler.set_restrictions
-                    self._client.sync(update, worker={task.key: able})
-
-    def close(self) -> None:
-        for task in self.running:
-            task.release()
-
-    def finished(self, workers: _Workers) -> Results:
-        """Wait a moment for a task, and yield its table and its error."""
-        try:
-            task = self._done.get(timeout=_SECONDS_BETWEEN_POLLS)
-        except Empty:
-            return
-        if task not in self.running:  # it was withdrawn
-            return
-        table = self.running.pop(task)
-        self._allowed.pop(task, None)
-        if task.cancelled():
-            raise workers.lost()
-        # `result()` would fetch from a worker that may have died since.
-        error = task.exception() if task.status == "error" else None
-        if error or not workers.limits:
-            workers.poll(at_once=True)  # the task may have run on a worker not yet checked
-        if isinstance(error, KilledWorker):
-            raise BuildError(
-                f"each worker that tried {table} has died, perhaps for lack of memory: it needs a "
-                f"--memory-limit of {_limit_for(table)}, and that much free"
-            )
-        yield table, error

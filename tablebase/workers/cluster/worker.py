@@ -4,29 +4,28 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import _VERSION
-from ..errors import BuildError
-from ..game.material import Material
-from ..kernels.dispatch import kernels
-from ..store.tables import Tables
-from .forecast import BASE_MEMORY, cost_of
-from .plan import needs_building
-from .table import build_table
-from .thread_pool import MemoryBudget, ThreadPool
+from distributed import get_worker
+
+from ...errors import BuildError
+from ...forecast.costs import BASE_MEMORY, cost_of
+from ...game.material import Material
+from ...store.cache import TableCache
+from ...system.memory import keep_no_large_buffers, prepare_for_address_limit
+from ...version import __version__
+from ..scheduler import HandedBackError
+from ..task import run_task
+from ..thread_pool import MemoryBudget, ThreadPool
 
 _USABLE_SHARE = 0.75  # Dask pauses a worker at 80% of its memory limit, and kills it at 95%.
 _IDLE_MEMORY = BASE_MEMORY + 48 * 2**20  # includes Dask itself
 _MOST_CACHE = 128 * 2**20
 _POLL_SECONDS = 0.2
 _QUEUE = threading.Lock()  # keeps small tables from overtaking a large one that waits for memory
-
-Work = Callable[[Material, Tables, ThreadPool, kernels.Monitor], None]
 
 
 class Marker(NamedTuple):
@@ -46,10 +45,6 @@ class Marker(NamedTuple):
             return False
 
 
-class TooSmallError(Exception):
-    """This worker cannot hold the table, so another should."""
-
-
 def least_limit(table: Material) -> int:
     """Return the smallest --memory-limit for the table, rounded up to whole megabytes."""
     return (int((_IDLE_MEMORY + _memory_for(table)) / _USABLE_SHARE) // 10**6 + 1) * 10**6
@@ -59,7 +54,7 @@ def can_hold(memory_limit: int | None, table: Material) -> bool:
     return not memory_limit or least_limit(table) <= memory_limit
 
 
-def usable_memory(memory_limit: int | None) -> int:
+def _usable_memory(memory_limit: int | None) -> int:
     """Return what a worker with this limit has for its tables."""
     return int(_USABLE_SHARE * memory_limit) - _IDLE_MEMORY if memory_limit else sys.maxsize
 
@@ -73,29 +68,23 @@ def _memory_for(table: Material) -> int:
 
 
 @cache
-def _pool_of(_address: str, threads: int, memory_limit: int | None) -> ThreadPool:
-    return ThreadPool(
-        threads, MemoryBudget(usable_memory(memory_limit), is_tight=bool(memory_limit))
-    )
+def _pool_of(address: str, threads: int, memory_limit: int | None) -> ThreadPool:
+    if not address.startswith("inproc:"):  # Such a worker shares its process with the caller.
+        prepare_for_address_limit()
+        if memory_limit:
+            keep_no_large_buffers()
+    pool = ThreadPool(MemoryBudget(_usable_memory(memory_limit), is_tight=bool(memory_limit)))
+    pool.grow_to(threads)
+    return pool
 
 
-def build_if_missing(
-    table: Material, tables: Tables, pool: ThreadPool, monitor: kernels.Monitor
-) -> None:
-    # Dask runs a task again if its worker dies before the result has been fetched.
-    if needs_building(tables.folder, table, monitor.raise_if_stopped):
-        build_table(table, tables, pool, monitor)
-
-
-def run_on_worker(work: Work, name: str, marker: Marker, release: str) -> None:
+def run_on_worker(work: str, writes: bool, name: str, marker: Marker, release: str) -> None:
     """Do the work for one table. Stop once the client has withdrawn the task, or has gone."""
-    from distributed import get_worker  # A forecast uses this module too, without Dask.
-
     table, folder, worker = Material(*name.split("v")), marker.path.parent, get_worker()
-    if release != _VERSION or not marker.is_there():
+    if release != __version__ or not marker.is_there():
         raise BuildError(f"a worker runs another version, or does not see the same {folder}")
     if not can_hold(worker.memory_manager.memory_limit, table):
-        raise TooSmallError(name)
+        raise HandedBackError(name)
     dask_task = worker.state.tasks[worker.get_current_task()]
 
     def is_wanted() -> bool:
@@ -103,13 +92,10 @@ def run_on_worker(work: Work, name: str, marker: Marker, release: str) -> None:
 
     with _QUEUE:
         pool = _pool_of(worker.address, worker.state.nthreads, worker.memory_manager.memory_limit)
-    monitor, tables = kernels.Monitor(), Tables(folder, _cache_bytes(table))
-    with _reserved(pool, _memory_for(table), is_wanted), ThreadPoolExecutor(1) as thread:
-        task = thread.submit(work, table, tables, pool, monitor)
-        while not wait([task], _POLL_SECONDS).done and is_wanted():
-            pass
-        monitor.stop()  # also ends the other batches of a table that has failed
-    task.result()
+    # A proof has no use for the memory that is reserved for the solver, except as its cache.
+    cache = TableCache(folder, _cache_bytes(table) if writes else cost_of(table).memory)
+    with _reserved(pool, _memory_for(table), is_wanted):
+        run_task(work, table, cache, pool, lambda _: is_wanted())
 
 
 @contextmanager
