@@ -10,7 +10,8 @@ from pathlib import Path
 from timing import GAMES, TB, run
 
 from tablebase.game.distance import ANY_M
-from tablebase.reading.game_file import format_games, parse_games
+from tablebase.reading.game_file import parse_games
+from tablebase.reading.game_writer import format_games
 
 # Asks one game at a time, through the command, as every release can.
 SETTLED_ONE_BY_ONE = """

@@ -14,7 +14,8 @@ from tablebase.game.material import Material
 from tablebase.game.pgn import format_pgn
 from tablebase.game.position import Position, board_of
 from tablebase.game.problems import broken_constraint
-from tablebase.reading.game_file import MAX_GAMES, format_games
+from tablebase.reading.game_file import MAX_GAMES
+from tablebase.reading.game_writer import format_games
 from tablebase.store.folder import build_command
 from tablebase.system.progress import progress_bar
 from tablebase.tablebase import Tablebase, engine_of

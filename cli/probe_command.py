@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import click
 
-from tablebase.engine.analysis import Analysis, analyse
+from tablebase.engine.analysing import analyse
+from tablebase.engine.analysis import Analysis
 from tablebase.engine.engine import Engine
 from tablebase.engine.limit import NO_TIME, Limit
 from tablebase.engine.query import refusing_unknown
@@ -19,7 +20,7 @@ from tablebase.game.distance import ANY_M
 from tablebase.game.pgn import format_pgn, numbered_moves, wrapped
 from tablebase.game.position import Position
 from tablebase.kernels.packed import PackedBoards
-from tablebase.reading.fen_file import parse_positions
+from tablebase.reading.fen_file import parse_position, parse_positions
 from tablebase.reading.game_file import holds_fen, holds_game, parse_games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.system.progress import progress_bar
@@ -55,8 +56,8 @@ def command(
         tb probe q3/1P2/4/1Q2 w
 
     FILE, or standard input for -, holds one FEN a line, CSV with a column `fen`, or PGN. With
-    --game, it is a game file. The format csv gives only each position's distance and best move,
-    and is quick for many.
+    --game, it is a game file. A FEN with no side means White only in a text of nothing but FENs.
+    The format csv gives only each position's distance and best move, and is quick for many.
     """
     probe, text = _Probe(engine_of(Tablebase(tables), jobs), Limit(seconds), style), " ".join(fen)
     if game:
@@ -69,7 +70,7 @@ def command(
 
 def _position_unless_file(text: str) -> Position | None:
     try:
-        return Position.from_fen(text)
+        return parse_position(text)
     except InputError:
         if text == STDIN or os.path.lexists(text) or text.lower().endswith(_FILE_SUFFIXES):
             return None
@@ -98,7 +99,7 @@ class _Probe(NamedTuple):
         if number > len(games := parse_games(text, source)):
             held = counted(len(games), "game")
             raise InputError(f"{source} holds {held}, so there is no game {number}")
-        position, m = games.position(number - 1), games.limits[number - 1]
+        position, m = games.position(number - 1), games.m_values[number - 1]
         oracle = self.engine.oracle()
         result = oracle.result(position, self.limit, m, Detail.VERDICT)
         try:
@@ -141,10 +142,10 @@ class _Probe(NamedTuple):
             raise SearchLimitError(f"a search of {seconds:g} s did not settle {which}. {advice}")
 
     def _print_csv(self, boards: PackedBoards) -> list[int]:
-        answers = self.engine.answer(boards, self.limit, detail=Detail.BEST_MOVE, progress=True)
+        results = self.engine.answer(boards, self.limit, detail=Detail.BEST_MOVE, progress=True)
         print("fen,dtq,move,source")
-        write_lines(map(add, boards.fens(), answers.map(_csv_fields)))
-        return answers.unsettled_rows()
+        write_lines(map(add, boards.fens(), results.map(_csv_fields)))
+        return results.unsettled_rows()
 
     def _print_one(self, steps: Iterator[Analysis]) -> Analysis:
         result = next(steps)

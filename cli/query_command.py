@@ -11,13 +11,14 @@ from tablebase.engine.engine import Engine
 from tablebase.engine.limit import Limit
 from tablebase.engine.no_move import rests_on_no_move
 from tablebase.engine.query import refusing_unknown, require_tables
-from tablebase.engine.results import Answers, Detail, Result, Unknown, known
+from tablebase.engine.results import Detail, Result, Results, Unknown, known
 from tablebase.errors import MissingTableError, SearchLimitError
 from tablebase.forecast.advice import search_advice
 from tablebase.game.distance import ANY_M
 from tablebase.game.material import QUICK_PIECES
 from tablebase.game.problems import check_constraints
-from tablebase.reading.game_file import Games, parse_games
+from tablebase.reading.game_file import parse_games
+from tablebase.reading.games import Games
 from tablebase.reading.text import STDIN, read_text, source_name
 from tablebase.tablebase import Tablebase, engine_of
 from tablebase.util.wording import counted, quoted
@@ -82,9 +83,9 @@ def command(
     source = source_name(file)
     games, tablebase = parse_games(read_text(file), source), Tablebase(tables)
     if problem:
-        check_constraints(problem, map(games.material, range(len(games))), games.limits, source)
+        check_constraints(problem, map(games.material, range(len(games))), games.m_values, source)
     if m:
-        games.limits = array("q", [m]) * len(games)
+        games.m_values = array("q", [m]) * len(games)
     if build:
         _build_quick_tables(games, tablebase.folder, jobs)
     engine, limit = engine_of(tablebase, jobs), Limit(seconds)
@@ -93,7 +94,7 @@ def command(
     try:
         if tables_only:
             require_tables(games, engine)
-        answers = engine.answer(games, limit, games.limits, detail, progress=True, check=check)
+        results = engine.answer(games, limit, games.m_values, detail, progress=True, check=check)
     except MissingTableError as error:
         raise MissingTableError(f"{source}, {error}") from None
     except SearchLimitError as error:
@@ -102,15 +103,15 @@ def command(
 
     fens = [games.fens()] if fen else []
     if style != "text":
-        write_lines((_csv_lines if style == "csv" else _json_lines)(answers, fens))
+        write_lines((_csv_lines if style == "csv" else _json_lines)(results, fens))
     elif explain or fen:
-        words = _sentences(games, answers, engine, limit) if explain else answers.map(_word)
+        words = _sentences(games, results, engine, limit) if explain else results.map(_word)
         lines = map(("{}  {}\n" if fen else "{}\n").format, words, *fens)
         # An explanation may need a search, so each is shown as soon as it is ready.
         (sys.stdout.writelines if explain else write_lines)(lines)
     else:
-        write_lines(map([f"{word}\n" for word in _WORDS].__getitem__, answers.verdicts))
-    if unknown := answers.open_rows():
+        write_lines(map([f"{word}\n" for word in _WORDS].__getitem__, results.verdicts))
+    if unknown := results.open_rows():
         advice = search_advice(tablebase.folder, map(games.material, unknown), seconds)
         verb = "is" if len(unknown) == 1 else "are"
         raise SearchLimitError(
@@ -148,23 +149,23 @@ def _csv_fields(answer: Result) -> str:
     return ",".join("" if field is None else str(field) for field in _fields(answer).values())
 
 
-def _csv_lines(answers: Answers, fens: Sequence[Iterable[str]]) -> Iterator[str]:
+def _csv_lines(results: Results, fens: Sequence[Iterable[str]]) -> Iterator[str]:
     header = "game,answer,dtq,move,source" + (",fen\n" if fens else "\n")
     line = "{},{},{}\n" if fens else "{},{}\n"
-    return chain([header], map(line.format, count(1), answers.map(_csv_fields), *fens))
+    return chain([header], map(line.format, count(1), results.map(_csv_fields), *fens))
 
 
-def _json_lines(answers: Answers, fens: Sequence[Iterable[str]]) -> Iterator[str]:
+def _json_lines(results: Results, fens: Sequence[Iterable[str]]) -> Iterator[str]:
     line = '{}\n  {{"game": {}, {}' + (', "fen": "{}"}}' if fens else "}}")
     commas = chain([""], repeat(","))
-    fields = answers.map(lambda answer: json.dumps(_fields(answer)).strip("{}"))
+    fields = results.map(lambda answer: json.dumps(_fields(answer)).strip("{}"))
     rows = map(line.format, commas, count(1), fields, *fens)
     return chain(["["], rows, ["\n]\n"])
 
 
-def _sentences(games: Games, answers: Answers, engine: Engine, limit: Limit) -> Iterator[str]:
-    for row, m in enumerate(games.limits):
-        wins, dtq, move, source = answer = answers[row]
+def _sentences(games: Games, results: Results, engine: Engine, limit: Limit) -> Iterator[str]:
+    for row, m in enumerate(games.m_values):
+        wins, dtq, move, source = answer = results[row]
         if isinstance(wins, Unknown):
             result = f"not settled in {limit.seconds:g} s"
         elif isinstance(dtq, Unknown):

@@ -88,7 +88,7 @@ def command(
             chosen = built_materials(tablebase.folder, choice)
         except MissingTableError as error:
             raise MissingTableError(f"{error} For estimates, add `--sample 1000`.") from None
-        stats = MaterialStats(engine_of(tablebase).tables, chosen, nontrivial)
+        stats = MaterialStats(engine_of(tablebase).tables.cache, chosen, nontrivial)
         report = exact_report(stats, chosen, by, nontrivial)
 
     # The plot comes first, as a closed pipe ends the command. If it fails, the results still print.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from tablebase.game.board import BLACK
 from tablebase.game.distance import LOSSES, WINS
 from tablebase.game.material import parse_material
-from tablebase.game.problems import PROBLEM_LIMITS
+from tablebase.game.problems import PROBLEM_M_VALUES
 from tablebase.stats.estimate import Estimate, exactly
 from tablebase.stats.exact import MaterialStats
 from tablebase.stats.intervals import Interval
@@ -31,11 +31,11 @@ def print_report(report: Report, stats: MaterialStats | None, shares: bool) -> N
         _print_rows(rows, ["Positions", "Wins", "", "Draws", "", "Losses", ""], _exact_results)
 
     print("\nShare of positions that are YES (won within m plies)")
-    odd_limits = PROBLEM_LIMITS[::2]  # White captures only on odd plies.
+    odd_m_values = PROBLEM_M_VALUES[::2]  # White captures only on odd plies.
     _print_rows(
         rows,
-        [f"m = {m}, {m + 1}" for m in odd_limits],
-        lambda row: [_percent(row.yes_share(m)) for m in odd_limits],
+        [f"m = {m}, {m + 1}" for m in odd_m_values],
+        lambda row: [_percent(row.yes_share(m)) for m in odd_m_values],
     )
 
     print(

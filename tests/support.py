@@ -23,6 +23,7 @@ VERSION_1 = ROOT / "tests" / "format-1"
 REFERENCE = ROOT / "tests" / "reference"
 GAMES = REFERENCE / "games"
 TB = [sys.executable, "-P", "-m", "tablebase_cli"]
+LOCK = ".tb-build.lock"
 PATIENCE = 90  # seconds after which something counts as hanging
 
 
@@ -44,9 +45,14 @@ def expected_answers(name):
     return (GAMES / f"{name}.expected").read_text().split()
 
 
+def files_in(folder):
+    """List the files, hidden ones too, apart from the lock file that every build leaves."""
+    return sorted(path for path in folder.iterdir() if path.name != LOCK)
+
+
 def digests(folder):
-    """Every file in the folder, hidden ones too, with a hash of its bytes."""
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.iterdir()}
+    """Every file in the folder but the lock, with a hash of its bytes."""
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files_in(folder)}
 
 
 def same_tables(folder, whole):

@@ -1,4 +1,7 @@
+import inspect
+import pickle
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -85,15 +88,15 @@ def test_positions_come_in_batches_of_the_size_asked_for(tables):
 def test_threads_share_a_tiny_cache(tables, positions):
     ample, bound = Tablebase(tables.folder), 10**6
     expected = list(map(ample.probe, positions))
-    assert ample._tables.bytes_held > 3 * bound
+    assert ample._cache.bytes_held > 3 * bound
     with Tablebase(tables.folder, cache_bytes=bound) as small, ThreadPoolExecutor(6) as pool:
         whole = pool.submit(
             small.probe_boards, [p.array() for p in positions], [p.turn for p in positions]
         )
         assert list(pool.map(small.probe, positions)) == whole.result().tolist() == expected
         small.probe(positions[0])
-        assert 0 < small._tables.bytes_held <= bound
-    assert small._tables.bytes_held == 0
+        assert 0 < small._cache.bytes_held <= bound
+    assert small._cache.bytes_held == 0
 
 
 @pytest.mark.posix_only  # under Wine, listing open files takes minutes
@@ -110,3 +113,40 @@ def test_games_are_written_and_read_back(positions, tmp_path):
     with pytest.raises(InputError, match="game 2: White moves first"):
         tablebase.write_games(tmp_path / "games.txt", [games[0], (games[0][0].mirror(), 1)])
     assert tablebase.read_games(tmp_path / "games.txt") == games
+
+
+def test_jobs_of_a_tablebase_keep_all_its_work_on_one_thread(tables, monkeypatch):
+    one = pickle.loads(pickle.dumps(Tablebase(tables.folder, jobs=1)))
+    hard, most = Position.from_fen("2Qb/1n2/RP2/1r1q w"), []
+
+    def start(thread, start=threading.Thread.start):
+        start(thread)
+        most.append(threading.active_count() - before)
+
+    monkeypatch.setattr("tablebase.system.machine.core_count", lambda: 4)
+    monkeypatch.setattr(threading.Thread, "start", start)
+    before = threading.active_count()
+    boards, _ = tablebase.sample_boards(one, 10**5, pieces=5)
+    one.probe_moves(boards), one.probe_boards([hard.array()], seconds=60)
+    one.analyse(hard, seconds=0.2), tablebase.answer_games([(hard, 99)], tables=one)
+    tablebase.estimate_distributions(one, "QRBvQRNP", sample=50)
+    assert max(most) <= 1
+    for jobs, threads in (None, 1), (3, 3):
+        most.clear()
+        tablebase.answer_games(50 * [(hard, 99)], tables=one, jobs=jobs)
+        assert len(most) == threads
+
+
+def test_answer_games_fills_the_cache_that_it_is_given_and_a_no_is_false(six_pieces):
+    tables, position = Tablebase(six_pieces), Position.from_fen("2Q1/1n2/RP2/3q w")
+    answers = tablebase.answer_games([(position, 13), (position, 12)], tables=tables)
+    assert [(bool(answer), answer.source) for answer in answers] == [(1, "table"), (0, "table")]
+    assert tables._cache.bytes_held
+
+
+def test_signatures_are_short_enough_to_read():
+    functions = [getattr(tablebase, name) for name in tablebase.__all__]
+    functions += [each for kind in (Tablebase, Position) for each in vars(kind).values()]
+    for function in filter(inspect.isfunction, functions):
+        for parameter in inspect.signature(function).parameters.values():
+            assert len(str(parameter)) < 100, function

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..engine.answers import Detail, Result, Unknown
 from ..engine.engine import Engine
 from ..engine.limit import Limit
 from ..engine.no_move import rests_on_no_move
+from ..engine.results import Detail, Result, Unknown
 from ..errors import InputError, SearchLimitError
 from ..game.board import code_of_piece
 from ..game.material import material_of_board
 from ..game.problems import check_constraints
 from ..generate.games import Game
 from ..kernels._search import SHORT_PLIES
-from ..reading.game_file import Games, parse_listed_games
+from ..reading.game_file import parse_listed_games
+from ..reading.games import Games
 
 SEARCH_SECONDS = 10.0  # for each game of the user's file
 _SHRINKING_SECONDS = 1.0  # for each simpler game, which is passed over if it takes longer
@@ -75,11 +76,11 @@ class AnswerKey:
         packed = Games()
         packed.extend(b"".join(game.board() for game in games), [game.m for game in games])
         limit, detail = Limit(seconds), Detail.WINNING_MOVE
-        answers = self.engine.answer(
-            packed, limit, packed.limits, detail, progress=True, check=refuse_unknown
+        results = self.engine.answer(
+            packed, limit, packed.m_values, detail, progress=True, check=refuse_unknown
         )
         for row, game in enumerate(games):
-            self.answers[game] = answer = answers[row]
+            self.answers[game] = answer = results[row]
             # Every reading is tried for six plies. Beyond them, a loss that rests on ours may hide
             # a win.
             claim = answer if game.m > SHORT_PLIES else answer._replace(dtq=Unknown(0))

@@ -1,7 +1,10 @@
 """Recognise failures that no particular game causes, which shrinking would only disguise."""
 
+import signal
+
 from ..game.board import KNIGHT, PAWN, QUEEN, SQUARE_NAMES
 from ..generate.games import Game
+from ..system.memory import soft_limit
 from .trial import WORDS, Failure, Solution
 
 _A4, _B1, _B2, _B3 = map(SQUARE_NAMES.index, ("a4", "b1", "b2", "b3"))
@@ -10,6 +13,8 @@ STATEMENT_EXAMPLES = {
     2: Game(((QUEEN, _B1), (PAWN, _B3), (-QUEEN, _A4)), 1),
 }
 _QUEENS_ALONE = Game(((QUEEN, _B1), (-QUEEN, _A4)), 1)
+_SEGMENTATION_FAULT = {-signal.SIGSEGV, 128 + signal.SIGSEGV}  # A shell reports the second.
+_STACK_OVERFLOW_ON_WINDOWS = 0xC00000FD
 
 
 def failure_to_read(failure: Failure, output: bytes, solution: Solution) -> Failure | None:
@@ -38,7 +43,22 @@ def failure_on_any_file(failure: Failure, solution: Solution, problem: int) -> F
     on_example = solution.run([STATEMENT_EXAMPLES[problem]]).failure
     if not on_example or on_example.kind != failure.kind:
         return None
-    return on_example._replace(occurs="on any file")
+    statuses = {failure.status, on_queens.status, on_example.status}
+    return on_example._replace(occurs="on any file", advice=_stack_advice(statuses))
+
+
+def _stack_advice(statuses: set[int]) -> str:
+    """A large local array overflows the stack on every game, even in a right solution."""
+    if statuses <= _SEGMENTATION_FAULT and (limit := soft_limit("RLIMIT_STACK")):
+        size, remedy = f"of {limit / 2**20:g} MiB", "raise the limit with `ulimit -s`"
+    elif statuses == {_STACK_OVERFLOW_ON_WINDOWS}:
+        size, remedy = "that the linker set", "link with a larger stack"
+    else:
+        return ""
+    return (
+        f"A likely cause is the stack's limit {size}, which a large local array can exceed. Make "
+        f"such an array static or global, or {remedy}."
+    )
 
 
 def failure_on_some_runs(failure: Failure, solution: Solution) -> Failure | None:

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from ..engine.answers import Detail, known
 from ..engine.limit import NO_TIME, Limit
 from ..engine.oracle import Oracle, outcome_of
+from ..engine.results import Detail, known
 from ..errors import MissingTableError, SearchLimitError
 from ..game.pgn import numbered_moves, wrapped
 from ..game.position import Move, Position, after_move

@@ -22,6 +22,8 @@ def paragraphs(failure: Failure, key: AnswerKey) -> Iterator[str]:
         yield from _end_of_stderr(failure, "The solution's")
         yield summary
         yield "It fails like this on the statement's example too, so no one game is the cause."
+        if failure.advice:
+            yield failure.advice
         return
     yield summary
     games = failure.games

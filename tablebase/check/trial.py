@@ -37,6 +37,8 @@ class Failure(NamedTuple):
     wrong: Sequence[int] = ()  #: the indexes of the games that it answered wrongly
     #: What further runs showed: it fails whatever the games are, or it fails only at times.
     occurs: Literal["on any file", "on some runs"] | None = None
+    status: int = 0  #: a crash's exit status, or minus the number of its signal
+    advice: str = ""  #: a likely cause
 
 
 class Trial(NamedTuple):
@@ -81,7 +83,7 @@ class Solution(NamedTuple):
             detail = f"stopped after printing more than {format_size(MAX_OUTPUT_BYTES)}"
             return failure("Too many answers" if count > len(games) else "Malformed answer", detail)
         if result.status:
-            return failure("Crash", f"it ended with {result.ending}")
+            return failure("Crash", f"it ended with {result.ending}")._replace(status=result.status)
         if malformed:
             number = output.count(b"\n", 0, end) + 1
             line = output[end : end + _QUOTED_BYTES].partition(b"\n")[0].decode(errors="replace")

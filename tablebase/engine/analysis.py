@@ -1,43 +1,11 @@
-"""A position's result, its moves in order of merit, and its main line."""
+"""What is known of a position, in words and as JSON."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..builder.advice import search_advice
-from ..errors import SearchLimitError
 from ..game.board import COLOUR_NAMES
-from ..game.position import Move, Position, after_move, material_of_position, spelled_moves
-from ..util.wording import counted
-from .answers import Unknown
-from .limit import Limit
-from .oracle import Oracle
-
-_ROOT_SHARE = 0.95  # The position gets this share of the time, and ranking its moves the rest.
-
-
-def _category(dtq: int | None) -> str:
-    return "unknown" if dtq is None else "win" if dtq > 0 else "loss" if dtq < 0 else "draw"
-
-
-@dataclass(frozen=True)
-class RankedMove:
-    """A legal move and its outcome for the side that plays it, counting the move itself."""
-
-    move: Move
-    san: str
-    dtq: int | None  #: None if a search did not settle it
-    searched_plies: int | None = None  #: if unsettled, nothing is forced within this many plies
-
-    @property
-    def outcome(self) -> str:
-        """Say what the move leads to, such as "wins in 5 plies"."""
-        if self.dtq is None:
-            return f"nothing forced within {counted(self.searched_plies or 0, 'ply', 'plies')}"
-        if self.dtq == 0:
-            return "draws"
-        return f"{'wins' if self.dtq > 0 else 'loses'} in {counted(abs(self.dtq), 'ply', 'plies')}"
+from ..game.position import Move, Position, after_move
+from .ranking import RankedMove, category_of
 
 
 @dataclass(frozen=True)
@@ -84,7 +52,7 @@ class Analysis:
         return {
             "fen": self.position.fen(),
             "material": None if is_over else self.position.material,
-            "category": "loss" if is_over else _category(self.dtq),
+            "category": "loss" if is_over else category_of(self.dtq),
             "dtq": self.dtq,
             "searched_plies": self.searched_plies,
             "source": self.source,
@@ -92,7 +60,7 @@ class Analysis:
             "moves": [
                 _move_fields(self.position, ranked.move)
                 | {
-                    "category": _category(ranked.dtq),
+                    "category": category_of(ranked.dtq),
                     "dtq": ranked.dtq,
                     "searched_plies": ranked.searched_plies,
                     "outcome": ranked.outcome,
@@ -102,69 +70,9 @@ class Analysis:
             "main_line": line,
             "ends_with_no_legal_move": self.ends_with_no_legal_move,
             "missing_tables": self.missing_tables,
+            "advice": self.advice,
         }
 
 
 def _move_fields(position: Position, move: Move) -> dict[str, Any]:
     return {"uci": move.uci(), "san": position.san(move), "fen": after_move(position, move).fen()}
-
-
-def ranked(spelled: dict[Move, str], outcomes: Mapping[Move, int | Unknown]) -> list[RankedMove]:
-    """Sort moves into quick wins, slow wins, draws, unsettled moves, slow and quick losses."""
-
-    def merit(move: RankedMove) -> tuple[int, int]:
-        order = ("win", "draw", "unknown", "loss").index(_category(move.dtq))
-        return order, move.dtq or 0
-
-    moves = [
-        RankedMove(move, spelled[move], None, outcome.plies)
-        if isinstance(outcome, Unknown)
-        else RankedMove(move, spelled[move], outcome)
-        for move, outcome in outcomes.items()
-    ]
-    return sorted(moves, key=merit)
-
-
-def analyse(position: Position, oracle: Oracle, limit: Limit) -> Iterator[Analysis]:
-    """Yield the result as soon as it is settled, with no moves yet, and last the whole analysis."""
-    if position.is_game_over():
-        yield Analysis(position, None, None, "search", [], [], [])
-        return
-    # The lookups between two searches must not evict what the first has loaded.
-    with nullcontext() if oracle.source(position) == "table" else oracle.tables.searching():
-        yield from _analyse(position, oracle, limit.started())
-
-
-def _analyse(position: Position, oracle: Oracle, limit: Limit) -> Iterator[Analysis]:
-    distance = oracle.distance(position, limit.started(_ROOT_SHARE))
-    analysis = _with_main_line(position, distance, oracle, limit)
-    if analysis.dtq is not None:
-        yield analysis
-    outcomes = oracle.outcomes(position, distance, next(iter(analysis.main_line), None), limit)
-    moves = ranked(spelled_moves(position), outcomes)
-    unsettled = [after_move(position, move.move) for move in moves if move.dtq is None]
-    if isinstance(distance, Unknown) and not unsettled:
-        analysis = _with_main_line(position, outcomes[moves[0].move], oracle, limit)
-    moves.sort(key=lambda move: move.move not in analysis.main_line[:1])
-    analysis = replace(analysis, moves=moves)
-    if unsettled:
-        needed = unsettled if analysis.source == "table" else [position]
-        absent = sorted({material_of_position(each).table() for each in needed}, key=str)
-        advice = search_advice(oracle.tables.folder, absent, limit.seconds)
-        analysis = replace(analysis, missing_tables=list(map(str, absent)), advice=advice)
-    yield analysis
-
-
-def _with_main_line(
-    position: Position, distance: int | Unknown, oracle: Oracle, limit: Limit
-) -> Analysis:
-    source = oracle.source(position)
-    if isinstance(distance, Unknown):
-        return Analysis(position, None, distance.plies, source, [], [], [])
-    try:
-        line = oracle.main_line(position, distance, limit)
-    except SearchLimitError:
-        if not limit.is_stopped:
-            raise
-        return Analysis(position, None, abs(distance) - 1, source, [], [], [])
-    return Analysis(position, distance, None, source, [], line, [])

@@ -1,28 +1,38 @@
 """The engine for NumPy's arrays: the distances of many boards, and of all their moves."""
 
-from functools import partial
+from __future__ import annotations  # `help` would spell out `ArrayLike`, in 500 characters.
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..builder.advice import search_advice
 from ..errors import InputError, SearchLimitError
+from ..forecast.advice import search_advice
 from ..game.board import WHITE
+from ..game.distance import UNSETTLED
 from ..game.moves import ILLEGAL, MOVES
 from ..game.position import code_of_move
 from ..game.sides import as_sides
-from ..kernels._search import UNKNOWN, MoveArrays, short_distances
+from ..kernels._search import MoveArrays, short_distances
+from ..kernels.dispatch import kernels
 from ..kernels.packed import PackedBoards
 from ..system.machine import as_jobs
 from ..system.threads import run_tasks
-from ..util.ranges import split
+from ..util.ranges import ceil_div, split
 from .engine import Engine
 from .limit import Limit
 
-_BOARDS_AT_ONCE = 2**14  # The positions after their moves take a few megabytes.
+_BOARDS_AT_ONCE = 2**13
+_LEAST_PORTION = 2**16
+_MOST_PORTIONS = 4
 _CODES = np.array(list(map(code_of_move, MOVES)), np.uint16)
 _NUMBERS = np.zeros(2**11, np.int16)  # by code
 _NUMBERS[_CODES] = range(len(MOVES))
+
+#: For each index of `MOVES`, the index of the same move on the board that `mirror_boards` gives.
+MIRRORED_MOVES = _NUMBERS[_CODES ^ (16 * 12 + 12)].astype(np.intp)  # 12 flips a square's rank.
+MIRRORED_MOVES.flags.writeable = False
 
 
 def legal_move_mask(boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.bool_]:
@@ -48,10 +58,30 @@ def play_moves(boards: ArrayLike, moves: ArrayLike, turn: ArrayLike = WHITE) -> 
     if len(strays := np.flatnonzero((chosen < 0) | (chosen >= len(MOVES)))):
         raise InputError(f"row {strays[0]}: {chosen[strays[0]]} is not an index of MOVES, 0 to 259")
     after = np.empty((len(packed), 16), np.int8)
-    if (row := _moves_of(packed).play(_CODES[chosen], after)) is None:
+    if (row := _moves_of(packed).play(_CODES[chosen.astype(np.intp)], after)) is None:
         return after
-    move = f"move {chosen[row]} ({MOVES[chosen[row]]})"
+    move = f"move {chosen[row]:.0f} ({MOVES[int(chosen[row])]})"
     raise InputError(f"row {row}: {move} is not legal in {packed.position(row).fen()}")
+
+
+def mirror_boards(boards: ArrayLike) -> NDArray[np.int8]:
+    """Exchange the colours of N × 16 boards and flip their ranks, as `Position.mirror` does.
+
+    With the other side to move, each is the same position. `MIRRORED_MOVES` maps the moves.
+    """
+    squares = np.frombuffer(pack(boards, WHITE, may_be_over=True).squares, np.int8)
+    return np.negative(squares.reshape(-1, 4, 4)[:, ::-1]).reshape(-1, 16)
+
+
+def board_keys(boards: ArrayLike, turn: ArrayLike = WHITE) -> NDArray[np.uint64]:
+    """Give each of N × 16 boards a number by which to split data, or to find repeats.
+
+    Two keys are equal exactly if the positions are the same but for a mirror image, a rotation
+    where there are no pawns, or `Position.mirror`. The bits are mixed, so `keys % 10 == 0` is a
+    fair tenth. A position has the same key in every release.
+    """
+    packed = pack(boards, turn, may_be_over=True)
+    return np.frombuffer(kernels.position_keys(packed.squares, packed.turns), np.uint64)
 
 
 def plies_within(boards: NDArray[np.int8], limit: int) -> NDArray[np.uint8]:
@@ -64,8 +94,8 @@ def probe_array(
 ) -> NDArray[np.int16]:
     """Give the distance of each board, or of each of its moves. Raise if any stays open."""
     distances = (_outcomes_of if of_moves else _distances_of)(boards, engine, limit)
-    if limit and distances.min(initial=0) == UNKNOWN:
-        rows = np.flatnonzero(distances.reshape(len(boards), -1).min(axis=1) == UNKNOWN).tolist()
+    if limit and distances.min(initial=0) == UNSETTLED:
+        rows = np.flatnonzero(distances.reshape(len(boards), -1).min(axis=1) == UNSETTLED).tolist()
         remark = f"{len(rows):,} of {len(boards):,} rows are open, from row {rows[0]} on"
         error = open_board(boards, rows[0], engine, limit, remark)
         error.unsettled, error.distances = rows, distances
@@ -80,19 +110,29 @@ def _distances_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> 
 def _outcomes_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
     """Give each move its distance for the side that plays it, counting the move."""
     outcomes, moves = np.full((len(boards), len(MOVES)), ILLEGAL, np.int16), _moves_of(boards)
-    parts = split(boards.sorted()[0], _BOARDS_AT_ONCE)  # Neighbours need the same tables.
-
-    def fill_in(rows: memoryview, engine: Engine = engine) -> None:
-        squares, turns, places = moves.expand(rows, outcomes)
-        after = _distances_of(PackedBoards(squares, turns), engine, limit)
-        outcomes.put(np.asarray(places), np.where(after == UNKNOWN, after, -after - np.sign(after)))
-
-    if limit or len(parts) < 2:  # A search shares each part among the cores itself.
-        for part in parts:
-            fill_in(part)
-    else:
-        run_tasks(partial(fill_in, engine=engine._replace(jobs=1)), parts, as_jobs(engine.jobs))
+    # Each portion goes through the tables once. A few take less memory than one would.
+    size = max(_LEAST_PORTION, ceil_div(len(boards), _MOST_PORTIONS))
+    for portion in split(boards.sorted()[0], size):
+        squares, turns, places = _expanded(moves, portion, outcomes, engine.jobs)
+        after = _distances_of(PackedBoards(squares.data, turns.data), engine, limit)
+        outcomes.put(places, np.where(after == UNSETTLED, after, -after - np.sign(after)))
     return outcomes
+
+
+def _expanded(
+    moves: MoveArrays, rows: memoryview, outcomes: NDArray[np.int16], jobs: int | None
+) -> list[NDArray[Any]]:
+    """Do as `MoveArrays.expand` does, in parts, since it reserves room for every possible move."""
+    parts: list[list[NDArray[Any]]] = []
+
+    def expand(part: memoryview) -> None:
+        parts.append([np.array(column) for column in moves.expand(part, outcomes)])
+
+    if len(rows) <= _BOARDS_AT_ONCE:
+        expand(rows)
+    else:
+        run_tasks(expand, split(rows, _BOARDS_AT_ONCE), as_jobs(jobs))
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
 def open_board(
@@ -120,7 +160,7 @@ def packed_array(boards: NDArray[np.int8], turn: bool | NDArray[np.bool_]) -> Pa
     return PackedBoards(np.ascontiguousarray(boards).reshape(-1).view(np.uint8).data, turns.data)
 
 
-def _whole_numbers(values: ArrayLike, row_shape: tuple[int, ...]) -> NDArray[np.integer]:
+def _whole_numbers(values: ArrayLike, row_shape: tuple[int, ...]) -> NDArray[np.number]:
     expected = f"expected {' × '.join(['N', *map(str, row_shape)])} whole numbers"
     try:
         array = np.asarray(values)
@@ -128,8 +168,10 @@ def _whole_numbers(values: ArrayLike, row_shape: tuple[int, ...]) -> NDArray[np.
         raise InputError(f"{expected}, not rows of different lengths") from None
     if array.shape == (0,):  # An empty list has neither the shape nor the type.
         return np.empty((0, *row_shape), np.int8)
-    if not array.ndim or array.shape[1:] != row_shape or array.dtype.kind not in "iu":
+    if not array.ndim or array.shape[1:] != row_shape or array.dtype.kind not in "iuf":
         raise InputError(f"{expected}, not {array.dtype} of shape {array.shape}")
+    if array.dtype.kind == "f" and len(strays := np.argwhere(np.rint(array) != array)):
+        raise InputError(f"row {strays[0][0]}: {expected}, not {array[tuple(strays[0])]}")
     return array
 
 

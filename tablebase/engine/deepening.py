@@ -3,14 +3,13 @@
 import math
 import threading
 import time
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 from ..game.distance import distance_in
-from ..game.material import material_of_board
 from ..game.position import Move, Position, board_of, move_of_code
 from ..kernels._search import MOST_PLIES, NO_PLY, SHORT_PLIES, Search
 from ..kernels.dispatch import kernels
+from ..kernels.packed import material_on
 from ..store.tables import Tables
 from ..system.memory import address_limit
 from .limit import NO_TIME, Limit
@@ -36,10 +35,10 @@ def _open_table(
     tables: Tables | None, board: bytes, turn: bool
 ) -> tuple[object, object, bool] | None:
     """Let the compiled search probe the table that holds this board, if it is built."""
-    material = material_of_board(board)
+    material = material_on(board)
     if not tables or not tables.has(material):
         return None
-    values, swapped = tables.values(material, turn)
+    values, swapped = tables.cache.values(material, turn)
     return values, kernels.probe_capsule(values), swapped
 
 
@@ -92,7 +91,7 @@ class Searcher:
             else Search(
                 transposition_bits,
                 partial(_open_table, tables),
-                tables.largest_table_pieces if tables else 0,
+                tables.most_pieces if tables else 0,
                 no_move_loses,
             )
         )
@@ -103,9 +102,6 @@ class Searcher:
         helper = Searcher(self.tables, self._poll.failed, helping=self)
         helper.start(self._poll.limit)
         return helper
-
-    def larger_cache(self) -> AbstractContextManager[None]:
-        return self.tables.searching() if self.tables else nullcontext()
 
     def start(self, limit: Limit) -> None:
         self._poll.limit = limit.started()
@@ -123,8 +119,7 @@ class Searcher:
         move = self.search_for_depth(0).move_without_search(*root, plies)
         if not move and plies > 2 and may_search:
             depth = plies if distance > 0 else plies - 2
-            with self.larger_cache():
-                move = self.search_for_depth(depth).move_by_search(*root, plies)
+            move = self.search_for_depth(depth).move_by_search(*root, plies)
         return move_of_code(move)
 
 
@@ -161,6 +156,14 @@ class Deepening:
         Proven losses come first, proven wins last, and the rest by how long no win was found.
         """
         return self.latest[LOSS], self.latest[WIN] != NO_PLY, -self.earliest[WIN]
+
+    def rule_out_loss(self) -> None:
+        self._tighten_bounds(LOSS, NO_PLY, NO_PLY)
+
+    def copy_for(self, searcher: Searcher) -> "Deepening":
+        copy = Deepening(searcher, self.position)
+        copy.earliest, copy.latest = self.earliest[:], self.latest[:]
+        return copy
 
     def wins_within(self, plies: float) -> bool | None:
         """Does the side to move win within that many plies? None while that is open."""

@@ -1,4 +1,4 @@
-"""Answer many boards in one call. Only `Tablebase` makes an engine."""
+"""Answer many boards in one call. `engine_of` hands out an engine."""
 
 import threading
 from array import array
@@ -7,24 +7,26 @@ from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
-from ..builder.advice import remedies
+from ..forecast.advice import missing_tables, remedies
 from ..game.distance import ANY_M
 from ..game.material import MAX_PIECES
-from ..kernels._search import Batch
+from ..kernels._search import QuickAnswerer
+from ..kernels.dispatch import kernels
 from ..kernels.packed import PackedBoards
 from ..store.tables import Tables
 from ..system.machine import as_jobs
 from ..system.progress import progress_bar
 from ..system.threads import run_tasks
 from ..util.ranges import split
-from .answers import Answers, Detail, Result
 from .deepening import Searcher
 from .limit import NO_TIME, Limit
 from .oracle import Oracle
 from .pool import SearchPool
+from .results import Detail, Result, Results
 
 _ROWS_AT_ONCE = 2**11  # Between these, evicted tables are freed and Ctrl-C is noticed.
 _ROWS_FOR_THREADS = 2**15  # Fewer are answered before threads would pay.
+_LARGE_SHARE = 0.25  # of the cache, for the values of one side to move
 _SHORT_TRANSPOSITION_BITS = 12
 # A thread keeps its transposition table from board to board, until it has searched so many nodes.
 _NODES_TO_FORGET = 20_000
@@ -38,7 +40,7 @@ class Engine(NamedTuple):
 
     def without(self, names: set[str]) -> "Engine":
         """Return an engine that treats these tables as not built."""
-        return Engine(self.tables.leaving_out(names), self.jobs)
+        return Engine(self.tables.without(names), self.jobs)
 
     def oracle(self) -> Oracle:
         """Make an oracle, for some related questions about single positions."""
@@ -54,28 +56,30 @@ class Engine(NamedTuple):
         *,
         progress: bool = False,
         check: Callable[[int, Result], object] | None = None,
-    ) -> Answers:
+    ) -> Results:
         """Look each board up, or else search it up to its m. With no `limit`, only read tables.
 
         Compiled code answers most boards. Each of the others is searched on a thread, and then
         passed to `check` with its row, which may end the whole call by raising.
         """
-        limits = array("q", [m]) if isinstance(m, int) else m
-        answers = Answers(len(boards))
+        m_values = array("q", [m]) if isinstance(m, int) else m
+        results = Results(len(boards))
         # No distance reaches 255, so for the compiled code that stands for any larger m.
-        in_bytes = limits if limits.itemsize == 1 else bytes(map(min, limits, repeat(255)))
-        batch = Batch(boards.squares, boards.turns, in_bytes, answers.columns, detail)
-        rows, groups = boards.sorted(self.tables.largest_table_pieces if limit else MAX_PIECES)
+        in_bytes = m_values if m_values.itemsize == 1 else bytes(map(min, m_values, repeat(255)))
+        quick = QuickAnswerer(boards.squares, boards.turns, in_bytes, results.columns, detail)
+        rows, groups = boards.sorted(self.tables.most_pieces if limit else MAX_PIECES)
         for group in groups:
             material = boards.material(group[0])
-            if not limit:
-                self.tables.require(material)
             if self.tables.has(material):
-                batch.mark_as_built(group)
+                quick.mark_as_built(group)
+                if len(group) > _ROWS_AT_ONCE:
+                    self._sort_if_table_is_large(boards, group)
+            elif not limit:
+                raise missing_tables(self.tables.folder, [material], could_search=True)
         with progress_bar("Answering", len(rows), progress) as advance:
-            self._answer_easy_rows(batch, rows, advance)
-        if not (hard_rows := answers.open_rows()):
-            return answers
+            self._answer_easy_rows(quick, rows, advance)
+        if not (hard_rows := results.open_rows()):
+            return results
 
         jobs, local = as_jobs(self.jobs), threading.local()
         pool = SearchPool(jobs, at_once=jobs)
@@ -83,23 +87,29 @@ class Engine(NamedTuple):
         def search(row: int) -> None:
             if not hasattr(local, "oracle") or local.oracle.nodes > _NODES_TO_FORGET:
                 local.oracle = Oracle(self.tables, pool)
-            question = boards.position(row), limit or NO_TIME, limits[row % len(limits)], detail
-            answers[row] = result = local.oracle.result(*question)
+            question = boards.position(row), limit or NO_TIME, m_values[row % len(m_values)], detail
+            results[row] = result = local.oracle.result(*question)
             if check:
                 check(row, result)
             advance(1)
 
-        bar = progress_bar("Searching", len(hard_rows), progress)
-        with bar as advance, self.tables.searching():
+        with progress_bar("Searching", len(hard_rows), progress) as advance:
             pool.run(search, hard_rows, partial(advance, 0))
-        return answers
+        return results
+
+    def _sort_if_table_is_large(self, boards: PackedBoards, group: memoryview) -> None:
+        """Put a material's rows in the order of its file, if the cache might not keep all of it."""
+        cache, first = self.tables.cache, group[0]
+        values, swapped = cache.values(boards.material(first), bool(boards.turns[first]))
+        if values.size > _LARGE_SHARE * cache.limit:
+            kernels.sort_by_placement(values, swapped, boards.squares, group)
 
     def _answer_easy_rows(
-        self, batch: Batch, rows: memoryview, advance: Callable[[float], object]
+        self, quick: QuickAnswerer, rows: memoryview, advance: Callable[[float], object]
     ) -> None:
         def answer(part: memoryview) -> None:
             searcher = Searcher(self.tables, transposition_bits=_SHORT_TRANSPOSITION_BITS)
-            batch.answer(part, searcher.search_for_depth(0))
+            quick.answer(part, searcher.search_for_depth(0))
             advance(len(part))
 
         parts = split(rows, _ROWS_AT_ONCE)

@@ -3,10 +3,10 @@
 from ..game.position import Position, board_of, material_of_position
 from ..kernels._search import FEWEST_PIECES_WITH_NO_MOVE, SHORT_PLIES, wins_if_no_move_wins
 from ..system.machine import as_jobs
-from .answers import Result, Unknown, known
 from .engine import Engine
 from .limit import NO_TIME, Limit
 from .pool import SearchPool, settle_one
+from .results import Result, Unknown, known
 
 
 def rests_on_no_move(

@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
-from ..builder.advice import missing_tables, search_advice
 from ..errors import DamagedTableError, MissingTableError, SearchLimitError, TablebaseError
+from ..forecast.advice import missing_tables, search_advice
 from ..game.dependencies import with_dependencies
 from ..game.distance import ANY_M, distance_after, distance_before
 from ..game.position import Move, Position, after_move, material_of_position, takes_queen
 from ..store.tables import Tables
-from .answers import Detail, Result, Source, Unknown
 from .deepening import Deepening, Searcher
 from .limit import Limit
 from .pool import SearchPool, settle, settle_one
+from .results import Detail, Result, Source, Unknown
 
 # The moves of a known result are nearly always found at once, and are worth waiting for if not.
 _LEAST_BEST_MOVE_SECONDS = 10.0
@@ -95,7 +95,11 @@ class Oracle:
             for move, outcome in found.items()
             if outcome is None
         }
+        for reply in replies.values() if distance == 0 else ():
+            reply.rule_out_loss()  # No move wins a drawn position.
         settle(self._searcher, list(replies.values()), self._pool.spare_cores)
+        if distance == 0 and 0 not in found.values() and self.source(position) == "search":
+            self._settle_a_drawing_move(list(replies.values()), limit)
         for move, reply in sorted(replies.items(), key=lambda entry: entry[1].sort_key):
             if reply.distance is None:
                 del found[move]
@@ -103,6 +107,15 @@ class Oracle:
             else:
                 found[move] = distance_before(reply.distance)
         return {move: outcome for move, outcome in found.items() if outcome is not None}
+
+    def _settle_a_drawing_move(self, replies: list[Deepening], limit: Limit) -> None:
+        """A proof of a draw holds such a move, but the transposition table may have dropped it."""
+
+        def is_wanted(_: Deepening) -> bool:
+            return all(reply.distance != 0 for reply in replies)
+
+        self._searcher.start(_best_move_limit(limit))
+        settle(self._searcher, replies, self._pool.spare_cores, is_wanted)
 
     def main_line(
         self, position: Position, distance: int, limit: Limit | None, plies: int = ANY_M
@@ -147,7 +160,7 @@ class Oracle:
 
     def _win_by_tables(self, position: Position, m: int) -> Move | None:
         """Find a move that the tables show to win within m plies, though maybe not soonest."""
-        if material_of_position(position).pieces > self.tables.largest_table_pieces + 1:
+        if material_of_position(position).pieces > self.tables.most_pieces + 1:
             return None
         outcomes = {
             move: outcome_of(position, move, self.tables.distance) for move in position.legal_moves

@@ -44,7 +44,7 @@ def settle_one(
 ) -> Deepening:
     """Do as `settle` does for one position, but without its overhead while the search is easy."""
     deepening, hard = Deepening(searcher, position), searcher.search.nodes + _HARD_NODES
-    with suppress(TimeoutError), searcher.larger_cache():
+    with suppress(TimeoutError):
         while deepening.is_open and wanted(deepening):
             if searcher.search.nodes > hard:
                 settle(searcher, [deepening], spare_cores, wanted)
@@ -66,12 +66,12 @@ def settle(
     """
     hard = searcher.search.nodes + _HARD_NODES
     errors: list[BaseException] = []
-    with suppress(TimeoutError), searcher.larger_cache(), ExitStack() as helpers:
+    with suppress(TimeoutError), ExitStack() as helpers:
         for deepening in _shallowest_first(deepenings, wanted):
             while searcher.search.nodes > hard and spare_cores.acquire(blocking=False):
                 helpers.callback(spare_cores.release)
                 helper = searcher.helper()
-                copies = [Deepening(helper, each.position) for each in deepenings if each.is_open]
+                copies = [each.copy_for(helper) for each in deepenings if each.is_open]
                 work = partial(settle, helper, copies, threading.Semaphore(0), wanted)
                 helpers.enter_context(in_thread(work, helper.search.halt, errors))
             deepening.deepen()

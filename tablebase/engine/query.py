@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ..builder.advice import missing_tables, search_advice
 from ..errors import MissingTableError, SearchLimitError
+from ..forecast.advice import missing_tables, search_advice
 from ..game.distance import ANY_M
 from ..game.position import Move
-from ..reading.game_file import Games
-from .answers import Result, Unknown
+from ..reading.games import Games
 from .engine import Engine
 from .limit import Limit
+from .results import Result, Unknown
 
 
 class Answer(NamedTuple):
@@ -20,6 +20,9 @@ class Answer(NamedTuple):
     dtq: int | None  #: with `explain`, unless the search ended before it was settled
     move: Move | None  #: with `explain`, a winning move: a fastest one if `dtq` is known
     source: Literal["table", "search"]
+
+    def __bool__(self) -> bool:
+        return self.yes
 
 
 def require_tables(games: Games, engine: Engine) -> None:
@@ -35,7 +38,7 @@ def refusing_unknown(games: Games, engine: Engine, limit: Limit) -> Callable[[in
 
     def check(row: int, result: Result) -> None:
         if isinstance(result.wins, Unknown):
-            asked = "it" if games.limits[row] >= ANY_M else f"m = {games.limits[row]}"
+            asked = "it" if games.m_values[row] >= ANY_M else f"m = {games.m_values[row]}"
             advice = search_advice(engine.tables.folder, [games.material(row)], limit.seconds)
             raise SearchLimitError(
                 f"game {row + 1}: a search of up to {limit.seconds:g} s did not settle {asked} "

@@ -8,8 +8,9 @@ from functools import cache
 from itertools import compress
 from typing import Literal, NamedTuple, NoReturn, TypeVar
 
+from ..game.distance import UNSETTLED
 from ..game.position import Move, code_of_move, move_of_code
-from ..kernels._search import NO, OPEN, UNKNOWN, YES
+from ..kernels._search import NO, OPEN, YES
 
 Source = Literal["table", "search"]
 Value = TypeVar("Value")
@@ -46,12 +47,12 @@ class Result(NamedTuple):
     source: Source
 
 
-class Answers:
-    """The results of many boards, as columns. The compiled `Batch` fills in most rows."""
+class Results:
+    """The results of many boards, as columns. The compiled `QuickAnswerer` fills in most rows."""
 
     def __init__(self, rows: int) -> None:
         self.verdicts = bytearray(rows)  #: NO, YES or OPEN
-        self.distances = array("h", [0]) * rows  #: UNKNOWN where a search did not settle it
+        self.distances = array("h", [0]) * rows  #: UNSETTLED where a search did not settle it
         self.moves = array("H", [0]) * rows
         self.is_from_table = bytearray(rows)
         self.depths = bytearray(rows)  #: where the distance is unknown, the plies searched
@@ -63,7 +64,7 @@ class Answers:
     def __setitem__(self, row: int, result: Result) -> None:
         wins, dtq, move, source = result
         self.verdicts[row] = OPEN if isinstance(wins, Unknown) else YES if wins else NO
-        self.distances[row] = UNKNOWN if isinstance(dtq, Unknown) else dtq
+        self.distances[row] = UNSETTLED if isinstance(dtq, Unknown) else dtq
         self.depths[row] = dtq.plies if isinstance(dtq, Unknown) else 0
         self.moves[row], self.is_from_table[row] = code_of_move(move), source == "table"
 
@@ -86,7 +87,7 @@ class Answers:
 def _result_of(verdict: int, distance: int, move: int, is_from_table: int, depth: int) -> Result:
     return Result(
         Unknown(depth) if verdict == OPEN else verdict == YES,
-        Unknown(depth) if distance == UNKNOWN else distance,
+        Unknown(depth) if distance == UNSETTLED else distance,
         move_of_code(move),
         "table" if is_from_table else "search",
     )

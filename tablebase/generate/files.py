@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..engine.arrays import legal_move_mask, plies_within
 from ..game.board import BLACK, PAWN, WHITE
-from ..game.problems import PROBLEM_GAMES, PROBLEM_LIMITS
+from ..game.problems import PROBLEM_GAMES, PROBLEM_M_VALUES
 from .faults import Fault, broad_faults, narrow_faults
 from .games import Game
 from .pool import BoardPool, random_boards
@@ -44,7 +44,7 @@ def heaviest_games(problem: int, seed: int) -> list[Game]:
     They are full boards with the highest m. No capture is forced, so no search ends early, and
     among such boards these leave the two sides the most moves.
     """
-    rng, m = SeededRandom(seed), PROBLEM_LIMITS[-1]
+    rng, m = SeededRandom(seed), PROBLEM_M_VALUES[-1]
     boards = random_boards(problem, rng, are_full=True)
     sizes = np.count_nonzero(boards, axis=1)
     boards = boards[(sizes == sizes.max()) & (plies_within(boards, m) == 0)]
@@ -125,7 +125,7 @@ def _near_misses(pool: BoardPool, yes: bool) -> Iterator[Iterator[BoardAndM]]:
 
     That catches an m that is off by one, and an answer that is reused from an earlier game.
     """
-    for plies, few, m in product(range(1, 8), (True, False), PROBLEM_LIMITS):
+    for plies, few, m in product(range(1, 8), (True, False), PROBLEM_M_VALUES):
         if (plies % 2 == 1 and plies <= m) == yes and (plies % 2 or m >= plies):
             rows = np.flatnonzero((pool.plies == plies) & ((pool.sizes <= _FEW_PIECES) == few))
             yield _with_limit(pool, rows, m)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..engine.answers import Result, Unknown
 from ..engine.no_move import rests_on_no_move
+from ..engine.results import Result, Unknown
 from ..game.board import WHITE, piece_of_code
 from ..game.position import Position
 from ..kernels._search import short_distances
-from ..reading.game_file import format_listed_games
+from ..reading.game_writer import format_listed_games
 
 
 class Game(NamedTuple):

@@ -45,7 +45,7 @@ def random_boards(problem: int, rng: SeededRandom, are_full: bool = False) -> Bo
     return boards
 
 
-class BoardSet:
+class IndexedBoards:
     """Boards with a bitboard for each piece, to select them quickly by the moves they allow."""
 
     def __init__(self, boards: Boards) -> None:
@@ -88,5 +88,5 @@ class BoardPool:
         self.by_answer = {}
         for depth in (1, 3, 5):
             is_yes = (self.plies % 2 == 1) & (self.plies <= depth)
-            self.by_answer[True, depth] = BoardSet(self.boards[self.plies == depth])
-            self.by_answer[False, depth] = BoardSet(self.boards[~is_yes & (self.plies != 2)])
+            self.by_answer[True, depth] = IndexedBoards(self.boards[self.plies == depth])
+            self.by_answer[False, depth] = IndexedBoards(self.boards[~is_yes & (self.plies != 2)])

@@ -6,9 +6,17 @@ from itertools import chain
 from ..errors import InputError
 from ..game.material import MAX_PIECES, Material, material_of_board
 from ..game.position import Position, board_of, check_board
-from ._search import first_fault, format_fens, rows_by_material
+from ._search import first_fault, format_fens, piece_counts, rows_by_material
 
 _FENS_AT_ONCE = 2**12
+_MATERIALS: dict[int, Material] = {}
+
+
+def material_on(board: bytes) -> Material:
+    """Do as `material_of_board` does, quicker. A small batch asks this twice for each table."""
+    if (counts := piece_counts(board)) not in _MATERIALS:
+        _MATERIALS[counts] = material_of_board(board)
+    return _MATERIALS[counts]
 
 
 class PackedBoards:
@@ -31,7 +39,7 @@ class PackedBoards:
         return Position(self.board(row), bool(self.turns[row]))
 
     def material(self, row: int) -> Material:
-        return material_of_board(self.board(row))
+        return material_on(self.board(row))
 
     def fens(self) -> Iterator[str]:
         size = _FENS_AT_ONCE

@@ -1,13 +1,17 @@
 """Draw random positions, each exactly as likely as any other."""
 
 from collections.abc import Sequence
+from math import factorial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..game.board import PIECE_BY_SYMBOL
+from ..game.material import Material
 from ..util.arguments import as_whole, unwrapped
-from .board import PAWN, PIECE_BY_SYMBOL
-from .material import Material
+from ._search import shuffle_boards
+
+_ORDERS = factorial(16)
 
 
 def as_seed(seed: object) -> str:
@@ -37,8 +41,8 @@ class RandomBoards:
         numbers = rng.integers(self._ends[-1], size=count, dtype=np.int64)
         boards = self._unshuffled.take(np.searchsorted(self._ends, numbers, "right"), axis=0)
         # Every try is a whole new shuffle. Moving only a misplaced pawn would favour some boards.
-        rows = np.arange(count)
+        rows = np.arange(count, dtype=np.int64)
         while len(rows):
-            boards[rows] = tried = rng.permuted(boards.take(rows, axis=0), axis=1)
-            rows = rows[((tried[:, 12:] == PAWN) | (tried[:, :4] == -PAWN)).any(axis=1)]
+            orders = rng.integers(_ORDERS, size=len(rows), dtype=np.int64)
+            rows = rows[: shuffle_boards(boards, rows, orders)]
         return boards

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..game.distance import DISTANCES, LONGEST, LOSSES, WINS, distance_in
 from ..game.position import Position
-from ..game.problems import PROBLEM_LIMITS
+from ..game.problems import PROBLEM_M_VALUES
 from ..store.distribution import Distribution
 from ..util.arguments import as_whole
 from .intervals import Interval, Weight, lowest_share, mean_and_margin
@@ -133,7 +133,7 @@ class Estimate:
             "complete": self.complete,
             **{name: (figure := getattr(self, name)) and figure._asdict() for name in figures},
             "longest_win" if self.exact else "longest_win_found": record,
-            "yes_share": {m: self.yes_share(m)._asdict() for m in PROBLEM_LIMITS},
+            "yes_share": {m: self.yes_share(m)._asdict() for m in PROBLEM_M_VALUES},
             "histogram": {dtq: share._asdict() for dtq, share in self.histogram.items()},
             "counted": self.counted,
             "samples": [asdict(sample) for sample in self.samples],

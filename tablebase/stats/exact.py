@@ -8,8 +8,8 @@ from typing import Any
 
 from ..game.board import BLACK, WHITE
 from ..game.material import Material, reachable_armies
+from ..store.cache import TableCache
 from ..store.distribution import Distribution, distribution_of
-from ..store.tables import Tables
 from .estimate import combined, exactly
 
 
@@ -32,14 +32,14 @@ class MaterialStats:
     """
 
     def __init__(
-        self, tables: Tables, materials: Iterable[Material], nontrivial: bool = False
+        self, cache: TableCache, materials: Iterable[Material], nontrivial: bool = False
     ) -> None:
-        self._tables, self._nontrivial = tables, nontrivial
+        self._cache, self._nontrivial = cache, nontrivial
         chosen = sorted(set(materials), key=lambda material: (material.pieces, str(material)))
         self.white_to_move = {material: self.distribution(material, WHITE) for material in chosen}
 
     def distribution(self, material: Material, turn: bool) -> Distribution:
-        return distribution_of(self._tables, material, turn, self._nontrivial)
+        return distribution_of(self._cache, material, turn, self._nontrivial)
 
     def _total(self, materials: Collection[Material]) -> dict[str, Any]:
         parts = [self.white_to_move[material] for material in materials]

@@ -15,11 +15,11 @@ from ..engine.engine import Engine
 from ..engine.limit import Limit
 from ..game.board import WHITE
 from ..game.choice import Choice
+from ..game.distance import UNSETTLED
 from ..game.material import Material
 from ..game.position import Position
 from ..game.problems import problem_tables
-from ..game.random_boards import RandomBoards, generator_for
-from ..kernels._search import UNKNOWN
+from ..kernels.random_boards import RandomBoards, generator_for
 from ..system.progress import progress_bar
 from ..tablebase import Tablebase, engine_of
 from ..util.arguments import as_seconds, as_whole, wrong_argument
@@ -66,7 +66,9 @@ def estimate_distributions(
     draws: dict[Group, _Draw] = {}
     with progress_bar("Drawing", len(groups), progress) as advance:
         for group, materials in groups.items():
-            built = MaterialStats(engine.tables, filter(engine.tables.has, materials), nontrivial)
+            built = MaterialStats(
+                engine.tables.cache, filter(engine.tables.has, materials), nontrivial
+            )
             parts[group] = [exactly(part) for part in built.white_to_move.values()]
             if unbuilt := [each for each in materials if each not in built.white_to_move]:
                 draws[group] = _Draw(unbuilt, sample, nontrivial, generator_for(str(seed), group))
@@ -97,7 +99,7 @@ class _Draw:
 
     def estimate(self, distances: NDArray[np.int16]) -> Estimate:
         found = Counter(distances.tolist())
-        unsettled = found.pop(UNKNOWN, 0)
+        unsettled = found.pop(UNSETTLED, 0)
         sample = Sample(self._population, dict(sorted(found.items())), unsettled)
         board = self.boards[distances.argmax()] if distances.max() > 0 else self._shortest_win
         record = None if board is None else Position(board.tobytes(), WHITE)

@@ -6,9 +6,9 @@ from typing import Any
 from ..game.distance import distance_in
 from ..game.material import Material
 from ..game.position import Position
-from ..game.problems import PROBLEM_LIMITS
+from ..game.problems import PROBLEM_M_VALUES
 from ..kernels.encoding import stored_side
-from .tables import Tables
+from .cache import TableCache
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,17 @@ class Distribution:
             "draws": self.draws,
             "losses": self.losses,
             "longest_win": record if self.wins else None,
-            "yes_share": {m: self.yes_share(m) for m in PROBLEM_LIMITS},
+            "yes_share": {m: self.yes_share(m) for m in PROBLEM_M_VALUES},
             "histogram": self.histogram,
         }
 
 
 def distribution_of(
-    tables: Tables, material: Material, turn: bool, nontrivial: bool = False
+    cache: TableCache, material: Material, turn: bool, nontrivial: bool = False
 ) -> Distribution:
     """Read a material's counts. With `nontrivial`, leave out the wins on ply 1."""
     table = material.table()
-    summary, half = tables.summary(table), stored_side(turn, swapped=table != material)
+    summary, half = cache.summary(table), stored_side(turn, swapped=table != material)
     counts = {distance_in(plies): n for plies, n in enumerate(summary.histogram[half]) if n}
     if nontrivial:
         del counts[1]

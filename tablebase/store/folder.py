@@ -139,7 +139,7 @@ def build_command(folder: Path, *arguments: object) -> str:
 
 
 def not_built(folder: Path, materials: Iterable[Material]) -> MissingTableError:
-    """Make the error for tables that are not there. `builder.advice` adds the remedy."""
+    """Make the error for tables that are not there. `forecast.advice` adds the remedy."""
     tables = tuple(dict.fromkeys(material.table() for material in materials))
     if fault := next(filter(None, (broken_link(table_path(folder, t)) for t in tables)), None):
         return MissingTableError(fault)

@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from ..errors import ForeignFileError, TablebaseError
 from ..game.material import Material
 from ..kernels.encoding import index_of
+from ..system.locks import try_to_lock
 from ..system.memory import require_headroom
 from ..util.ranges import ceil_div
-from .directory import ChunkRecord, HalfContents, encode_directory
+from .chunk_directory import ChunkRecord, HalfContents, encode_directory
 from .folder import build_command
 from .format import (
     BLOCK,
@@ -79,10 +80,8 @@ def check_closed(descriptor: int) -> None:
     os.lseek(descriptor, 0, os.SEEK_SET)
     start = os.read(descriptor, len(_SUPERBLOCK_3) + 3)  # The flags follow two bytes of sizes.
     if start.startswith(_SUPERBLOCK_3) and start[-1] & _WRITE_FLAGS:
-        from filelock import lock_descriptor
-
         with suppress(OSError):  # Without locks, nothing shows that the writer has gone.
-            if lock_descriptor(descriptor, blocking=False):
+            if try_to_lock(descriptor):
                 raise FaultError("a program opened it for writing, and did not close it")
 
 

@@ -16,7 +16,7 @@ from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
 from ..util.ranges import ceil_div
-from .directory import Directory, Read
+from .chunk_directory import Directory, Read
 from .folder import SUFFIX, build_command, not_built, table_path
 from .format import CHUNK, FaultError, Summary, checksum, inflate
 

@@ -6,12 +6,12 @@ from ..game.dependencies import MoveKind, move_kinds
 from ..game.material import Material
 from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of, kind_number, side_of
-from ..store.tables import Tables
+from .cache import TableCache
 
 
 def link_tables(
     table: Material,
-    tables: Tables,
+    cache: TableCache,
     own: list[kernels.TableHalf],
     only: Container[MoveKind] | None = None,
 ) -> kernels.TableLinks:
@@ -22,7 +22,7 @@ def link_tables(
             return None
         if move.child == table:
             return own[side_of(not move.mover)], False
-        return tables.values(move.child, not move.mover)
+        return cache.values(move.child, not move.mover)
 
     links = {
         (side_of(move.mover), kind_number(move.captured), kind_number(move.promotion)): link(move)

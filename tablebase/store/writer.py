@@ -17,7 +17,7 @@ from ..kernels.dispatch import kernels
 from ..kernels.encoding import index_of
 from ..system.files import AtomicFile, partial_files
 from ..system.memory import require_headroom, reserve
-from .directory import encode_directory
+from .chunk_directory import encode_directory
 from .folder import path_to_write
 from .format import (
     BLOCK,
@@ -94,6 +94,7 @@ class HalfWriter:
         self.tail = b""  # values that do not fill a chunk yet
         self._atomic = atomic
         self._recent: dict[int, bytes] = {}
+        self._first_recent = 0
         self._block_sizes: list[NDArray[np.uint16]] = []
         self._open_block: NDArray[np.uint8] = np.empty(0, np.uint8)
 
@@ -114,14 +115,16 @@ class HalfWriter:
             values.data[start : start + CHUNK] for start in range(wanted, len(values), CHUNK)
         ]
         self.tail = bytes(chunks.pop()) if len(chunks[-1]) < CHUNK else b""
+        self._first_recent = len(self.checksums) + len(chunks) - _RECENT_CHUNKS
         return chunks
 
     def write(self, chunks: list[Chunk]) -> None:
+        require_headroom()
         with _HDF5_LOCKS[os.getpid()]:
             for number, chunk in enumerate(chunks, len(self.checksums)):
-                require_headroom()
                 self.dataset.write_direct_chunk((CHUNK * number,), chunk.deflated)
-                self._recent[number] = bytes(chunk.values)
+                if number >= self._first_recent:
+                    self._recent[number] = bytes(chunk.values)
                 self._recent.pop(number - _RECENT_CHUNKS, None)
                 self.checksums.append(chunk.checksum)
         self._atomic.raise_failure()

@@ -9,7 +9,7 @@ from planted import ASK, source, without
 from support import GAMES, REFERENCE, expected_answers
 
 from tablebase import Position, read_games, write_games
-from tablebase.check import answer_key, trial
+from tablebase.check import answer_key, causes, trial
 from tablebase.check.causes import STATEMENT_EXAMPLES
 from tablebase.check.children import MAX_OUTPUT_BYTES, ChildResult
 from tablebase.generate.games import file_of
@@ -97,6 +97,30 @@ def test_a_solution_that_never_reads_shows_its_own_error_first_and_no_board(chec
     assert "on the statement's example too" in third
     assert Path("saved.txt").read_text() == EXAMPLE
     assert result.exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "games", "limit", "advice"),
+    [
+        (-11, "", 2**23, "the stack's limit of 8 MiB"),
+        (139, "", 2**19, "the stack's limit of 0.5 MiB"),
+        (0xC00000FD, "", None, "the stack's limit that the linker set"),
+        (-11, "", None, None),
+        (-11, "P B 3", 2**23, None),
+        (-6, "", 2**23, None),
+    ],
+)
+def test_the_stack_is_blamed_only_for_its_kind_of_crash_on_every_game(
+    check, monkeypatch, status, games, limit, advice
+):
+    def run_child(_command, stdin, _seconds):
+        return ChildResult(b"", False, b"", status if games in stdin.decode() else 1, 0.0, None)
+
+    monkeypatch.setattr(trial, "run_child", run_child)
+    monkeypatch.setattr(causes, "soft_limit", {"RLIMIT_STACK": limit}.get)
+    told = check("").stdout
+    assert told.startswith("Crash: ")
+    assert f"A likely cause is {advice}," in told if advice else "stack" not in told
 
 
 def test_a_hang_on_any_file_has_no_board(check):

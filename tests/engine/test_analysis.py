@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, plain_of, reference_rows
 
 from tablebase import InputError, Position
-from tablebase.engine.analysis import analyse
+from tablebase.engine.analysing import analyse
 
 
 def test_probe_ranks_the_longest_defence_first(six):
@@ -181,3 +181,11 @@ def test_csv_leaves_empty_what_is_unsettled_or_absent(tb):
         f"{fens[1]},-2,,search",
         f"{fens[2]},,,search",
     ]
+
+
+def test_json_has_the_advice(six):
+    def advice(fen):
+        return json.loads(six("probe", fen, "--seconds", 0, "--format", "json").stdout)["advice"]
+
+    assert advice("4/Q3/2R1/1q2 w") is None
+    assert "`--seconds 10`" in advice("rpBr/RRPp/Pn1b/QBq1 w")

@@ -8,7 +8,7 @@ import plain
 import pytest
 from support import PATIENCE, plain_of, position_of
 
-from tablebase import Position, Tablebase
+from tablebase import Position, Tablebase, sample_boards
 from tablebase.engine.limit import Limit
 from tablebase.engine.no_move import rests_on_no_move
 from tablebase.engine.results import Detail, Result, Unknown
@@ -49,15 +49,15 @@ def test_batch_gives_each_board_the_result_that_it_gets_alone(tables, monkeypatc
     monkeypatch.setattr("tablebase.engine.engine._ROWS_FOR_THREADS", 0)
     monkeypatch.setattr("tablebase.engine.engine._ROWS_AT_ONCE", 7)
     positions, rng = random_positions(9, 150, 2) + random_positions(6, 50, 3), random.Random(2)
-    limits = array("q", [rng.randint(1, 10) for _ in positions])
+    m_values = array("q", [rng.randint(1, 10) for _ in positions])
     engine, limit = engine_of(tables, 2), Limit(60)
 
     def asked(result):
         return result if detail else result._replace(dtq=None)
 
-    games = zip(positions, limits, strict=True)
+    games = zip(positions, m_values, strict=True)
     alone = [asked(engine.oracle().result(position, limit, m, detail)) for position, m in games]
-    assert list(engine.answer(packed(positions), limit, limits, detail).map(asked)) == alone
+    assert list(engine.answer(packed(positions), limit, m_values, detail).map(asked)) == alone
     assert len({(result.wins, result.source) for result in alone}) == 4
 
 
@@ -131,3 +131,16 @@ def test_search_in_a_daemon_thread_does_not_keep_the_process_alive(tmp_path):
     command = [sys.executable, "-P", "-c", SEARCH_IN_A_DAEMON, tmp_path]
     result = subprocess.run(command, capture_output=True, timeout=PATIENCE)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("keeps_the_proof", [True, False])
+def test_proved_draw_has_a_move_that_holds_when_no_time_is_left(tables, tmp_path, keeps_the_proof):
+    engine = engine_of(Tablebase(tmp_path), 1)
+    for board in sample_boards(tables, 12, pieces=[4], dtq=0, seed=1)[0]:
+        position, oracle = Position.from_array(board), engine.oracle()
+        assert oracle.distance(position, Limit(60)) == 0
+        oracle = oracle if keeps_the_proof else engine.oracle()
+        outcomes = oracle.outcomes(position, 0, None, Limit(0))
+        settled = {move: dtq for move, dtq in outcomes.items() if not isinstance(dtq, Unknown)}
+        assert 0 in settled.values()
+        assert settled.items() <= {(m.move, m.dtq) for m in tables.ranked_moves(position)}

@@ -10,7 +10,8 @@ from support import GAMES, ROOT, expected_answers, finish, plain_of, start_tb
 
 from tablebase import WHITE, InputError, Position, answer_games
 from tablebase.game.position import board_of
-from tablebase.reading.game_file import format_games, parse_games
+from tablebase.reading.game_file import parse_games
+from tablebase.reading.game_writer import format_games
 
 FILES = ["crowded", "deep", "mixed", "no-move", "pitfalls", "sparse"]
 LONGEST_WIN = "3Q/1n1N/1p1q/1P2 w"  # 87 plies
@@ -139,9 +140,9 @@ def test_explanation_says_when_it_rests_on_a_side_with_no_move(tb):
     assert ["no legal move" in line for line in lines] == [True, True, False, False]
 
 
-def test_games_given_as_positions_are_answered(six_pieces):
+def test_games_given_as_positions_are_answered(tables):
     games = [(Position.from_fen(LONGEST_WIN), m) for m in (86, None)]
-    assert [answer.yes for answer in answer_games(games, folder=six_pieces)] == [False, True]
+    assert [answer.yes for answer in answer_games(games, tables=tables)] == [False, True]
     with pytest.raises(InputError, match="game 1: White moves first"):
         answer_games([(games[0][0].mirror(), 1)])
 
@@ -162,7 +163,7 @@ def test_build_makes_only_the_small_tables_that_the_file_needs(tb, tmp_path):
     games = game_file(("q3/1P2/4/1Q2 w", 1), ("qbnr/p2p/P2P/QBNR w", 2))
     result = tb("query", "--build", "--tables", tmp_path, stdin=games)
     assert result.stdout == "YES\nNO\n"
-    assert {path.stem for path in tmp_path.iterdir()} == {"QvQ", "QRvQ", "QBvQ", "QNvQ", "QPvQ"}
+    assert {path.stem for path in tmp_path.glob("*.h5")} == {"QvQ", "QRvQ", "QBvQ", "QNvQ", "QPvQ"}
 
 
 def test_example_file_shows_what_its_comments_say(tb, six_pieces):

@@ -7,7 +7,7 @@ import pytest
 from support import damage_values, plain_of, position_of
 
 from tablebase import DamagedTableError, Position, Tablebase
-from tablebase.engine.analysis import analyse
+from tablebase.engine.analysing import analyse
 from tablebase.engine.deepening import LOSS, WIN
 from tablebase.engine.limit import Limit
 from tablebase.game.position import board_of
@@ -135,7 +135,7 @@ def test_cache_too_small_for_any_table_changes_no_result(tables, copy_of):
     found = tiny.analyse(position, seconds=60)
     assert found.moves == sorted(tables.ranked_moves(position), key=found.moves.index)
     assert ample.analyse(position, seconds=60).dtq == found.dtq
-    assert ample._tables.bytes_held > tiny._tables.bytes_held == 0
+    assert ample._cache.bytes_held > tiny._cache.bytes_held == 0
 
 
 def test_jobs_change_neither_the_result_nor_the_line(tmp_path):

@@ -2,22 +2,29 @@
 
 import zlib
 from array import array
+from math import factorial
 
 import numpy as np
 import pytest
 from support import quiet_positions_in, stored_size
 
 from tablebase import DamagedTableError, Position
-from tablebase.engine.results import Answers
+from tablebase.engine.results import Results
 from tablebase.game.material import parse_material
 from tablebase.game.position import board_of
-from tablebase.kernels._search import Batch, MoveArrays, Search, short_distances
+from tablebase.kernels._search import (
+    MoveArrays,
+    QuickAnswerer,
+    Search,
+    short_distances,
+    shuffle_boards,
+)
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
+from tablebase.store.cache import TableCache
 from tablebase.store.format import CHUNK, deflate
 from tablebase.store.reader import TableFile
 from tablebase.store.table_links import link_tables
-from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels
 TABLE = parse_material("QRPvQN")
@@ -74,7 +81,7 @@ def test_short_chunk_is_damage(source, chunk):
     ("first", "count"), [(PLACEMENTS, 1), (0, PLACEMENTS + 1), (1, 2**64 - 1), (2**63, 2**63)]
 )
 def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
-    links = link_tables(TABLE, Tables(six_pieces, 0), own)
+    links = link_tables(TABLE, TableCache(six_pieces, 0), own)
     with pytest.raises(IndexError):
         kernels.count_matches(own[0], bytes(256), first, np.empty(PLACEMENTS, np.int64))
     with pytest.raises(IndexError):
@@ -85,14 +92,14 @@ def test_placements_out_of_range_are_refused(six_pieces, own, first, count):
 
 def test_exits_into_the_wrong_table_are_refused(six_pieces, own):
     with pytest.raises(ValueError, match="wrong side"):
-        link_tables(TABLE, Tables(six_pieces, 0), own[::-1])
+        link_tables(TABLE, TableCache(six_pieces, 0), own[::-1])
     other = TableFile(six_pieces, parse_material("QRvQ")).halves(kernels.Meter())
     with pytest.raises(ValueError, match="wrong material"):
-        link_tables(TABLE, Tables(six_pieces, 0), other)
+        link_tables(TABLE, TableCache(six_pieces, 0), other)
 
 
 def test_rows_out_of_range_are_refused():
-    batch = Batch(BOARD, b"\1", b"\1", Answers(1).columns, 0)
+    batch = QuickAnswerer(BOARD, b"\1", b"\1", Results(1).columns, 0)
     moves = MoveArrays(BOARD, b"\1", np.zeros(2048, np.int16))
     for rows in (array("I", [2**32 - 1]), array("I", [1])):
         with pytest.raises(IndexError):
@@ -102,7 +109,7 @@ def test_rows_out_of_range_are_refused():
         with pytest.raises(IndexError):
             moves.expand(rows, np.empty((1, 260), np.int16))
     with pytest.raises(ValueError, match="for each board"):
-        Batch(BOARD, b"\1", b"\1", Answers(2).columns, 0)
+        QuickAnswerer(BOARD, b"\1", b"\1", Results(2).columns, 0)
     with pytest.raises(ValueError, match="for each board"):
         moves.mark_legal(np.empty((1, 259), np.uint8))
     with pytest.raises(ValueError, match="for each move"):
@@ -153,3 +160,22 @@ def test_zlib_reads_what_the_kernel_compresses():
     run = [np.zeros(CHUNK), np.full(CHUNK, 255), np.arange(CHUNK), deepest_tree, *skewed]
     chunks = [values.astype(np.uint8).tobytes() for values in run]
     assert list(map(zlib.decompress, deflate(chunks))) == chunks
+
+
+def test_shuffle_refuses_a_row_that_is_not_there():
+    with pytest.raises(IndexError):
+        shuffle_boards(np.zeros((2, 16), np.int8), np.array([2], np.int64), np.zeros(1, np.int64))
+
+
+def test_shuffle_gives_each_number_an_order_of_its_own():
+    """The order can be read back from the board, so the 16! numbers give all the 16! orders."""
+    orders = np.random.default_rng(1).integers(factorial(16), size=500, dtype=np.int64)
+    boards = np.tile(np.arange(16, dtype=np.int8), (500, 1))
+    shuffle_boards(boards, np.arange(500, dtype=np.int64), orders)
+    for board, order in zip(boards.tolist(), orders.tolist(), strict=True):
+        read = 0
+        for square in range(15, 0, -1):
+            other = board.index(square)
+            board[square], board[other] = board[other], board[square]
+            read = read * (square + 1) + other
+        assert read == order

@@ -22,9 +22,9 @@ from tablebase.game.material import parse_material
 from tablebase.kernels._search import HAS_AVX2
 from tablebase.kernels.dispatch import kernels
 from tablebase.kernels.encoding import index_of
+from tablebase.store.cache import TableCache
 from tablebase.store.reader import TableFile
 from tablebase.store.table_links import link_tables
-from tablebase.store.tables import Tables
 
 pytestmark = pytest.mark.kernels
 MATERIALS = plain.materials_up_to(6)
@@ -116,7 +116,7 @@ def test_side_with_no_move_loses_on_ply_two(tb, copy_of):
 def solve_with_slow_children(folder, plies):
     """Solve QRvQ as if every position of QvQ took that many plies. Return Black's histogram."""
 
-    class SlowChildren(Tables):
+    class SlowChildren(TableCache):
         def values(self, material, turn):
             return made_up_values(folder, material, not turn, lambda n: np.full(n, plies)), False
 

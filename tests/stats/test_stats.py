@@ -150,7 +150,10 @@ def test_plot_takes_its_format_from_the_name(six, tmp_path, name, sign):
 
 def test_plot_that_cannot_be_saved_says_why(six, tmp_path):
     assert ".png, .svg or .pdf" in six("stats", "--plot", tmp_path / "a.txt").stderr
-    assert "No such file" in six("stats", "QvQ", "--plot", tmp_path / "no" / "a.png").stderr
+    with pytest.raises(FileNotFoundError) as missing:  # Each system has its own words for this.
+        (tmp_path / "no").stat()
+    error = six("stats", "QvQ", "--plot", tmp_path / "no" / "a.png").stderr
+    assert missing.value.strerror in error
 
 
 def test_row_is_called_by_its_pieces_only_if_it_has_all_such_materials(tb, copy_of):

@@ -115,8 +115,8 @@ def test_process_ends_cleanly_while_an_error_still_holds_a_cut_table(six_pieces,
 
 def test_table_that_a_killed_writer_left_open_is_named_and_repaired(tb, copy_of, six_pieces):
     path = copy_of("QRvQ") / "QRvQ.h5"
-    program = "import h5py, os, sys; file = h5py.File(sys.argv[1], 'r+'); os._exit(0)"
-    subprocess.run([sys.executable, "-c", program, path], check=True)
+    program = "import h5py, os, sys; file = h5py.File(sys.argv[1], 'r+'); os.kill(os.getpid(), 9)"
+    assert abs(subprocess.call([sys.executable, "-c", program, path])) == 9
     with pytest.raises(OSError, match="already open for write"):
         h5py.File(path, "r")
     assert "opened it for writing" in tb("verify", "--tables", path.parent).stdout

@@ -10,7 +10,7 @@ import sys
 import h5py
 import psutil
 import pytest
-from support import digests
+from support import digests, files_in
 
 from tablebase import DamagedTableError, Position, Tablebase, TablebaseError, build
 from tablebase.game.material import parse_material
@@ -76,4 +76,4 @@ def test_old_hdf5_is_named_before_anything_is_built(tmp_path):
     assert result.returncode == 1
     assert result.stderr.startswith("Error: this h5py is built on HDF5")
     assert "1.10.10" in result.stderr
-    assert not list(tmp_path.iterdir())
+    assert not files_in(tmp_path)

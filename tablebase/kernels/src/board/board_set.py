@@ -1,4 +1,4 @@
-"""A hash set of boards, which may count a board's mirror images and rotations as that board."""
+"""Keys that a position shares with its images alone, and a hash set of boards that can use them."""
 
 import cython
 from cython import address, cast, cclass, cfunc, declare, exceptval, final, nogil, pointer, sizeof
@@ -10,11 +10,11 @@ from cython.cimports.libc.stdlib import calloc, free
 @cfunc
 @nogil
 @exceptval(check=False)
-def _key_of(board: pointer[cython.const[int8_t]]) -> uint64_t:
-    """Pack a board into four bits a square. Only an empty board gives 0."""
+def _key_of(board: pointer[cython.const[int8_t]], sign: cython.int) -> uint64_t:
+    """Pack a board into four bits a square, never 0. A `sign` of -1 exchanges the colours."""
     key: uint64_t = 0
     for square in range(16):
-        key |= cast(uint64_t, board[square] & 15) << 4 * square
+        key |= cast(uint64_t, sign * board[square] & 15) << 4 * square
     return key
 
 
@@ -37,17 +37,26 @@ def _least_of_files(key: uint64_t) -> uint64_t:
 @cfunc
 @nogil
 @exceptval(check=False)
-def _least_of_files_and_ranks(key: uint64_t) -> uint64_t:
-    flipped = _exchanged(_exchanged(key, 0x0000FFFF0000FFFF, 16), 0x00000000FFFFFFFF, 32)
-    return min(_least_of_files(key), _least_of_files(flipped))
+def _with_ranks_flipped(key: uint64_t) -> uint64_t:
+    return _exchanged(_exchanged(key, 0x0000FFFF0000FFFF, 16), 0x00000000FFFFFFFF, 32)
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def _least_image(board: pointer[cython.const[int8_t]]) -> uint64_t:
-    """Return the least key among the board's images. Pawns allow only the left-right mirror."""
-    key = _key_of(board)
+def _least_of_files_and_ranks(key: uint64_t) -> uint64_t:
+    return min(_least_of_files(key), _least_of_files(_with_ranks_flipped(key)))
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _least_image(board: pointer[cython.const[int8_t]], white_to_move: cython.bint) -> uint64_t:
+    """Return the least key among the images that have White to move.
+
+    Pawns allow only the left-right mirror.
+    """
+    key = _key_of(board, 1) if white_to_move else _with_ranks_flipped(_key_of(board, -1))
     has_pawns: cython.bint = False
     for square in range(16):
         has_pawns |= board[square] * board[square] == 1
@@ -57,11 +66,31 @@ def _least_image(board: pointer[cython.const[int8_t]]) -> uint64_t:
     return min(_least_of_files_and_ranks(key), _least_of_files_and_ranks(transposed))
 
 
-def least_image(board: bytes) -> int:
-    """Return a number that the board shares with its mirror images and rotations alone."""
-    if board is None or len(board) != 16:
-        raise ValueError("a board has 16 squares")
-    return _least_image(cast(pointer[int8_t], cast(cython.p_char, board)))
+@cfunc
+@nogil
+@exceptval(check=False)
+def _mixed(key: uint64_t) -> uint64_t:
+    """Apply the finaliser of SplitMix64, which is one-to-one. Users' splits depend on it."""
+    first: uint64_t = 0xBF58476D1CE4E5B9
+    second: uint64_t = 0x94D049BB133111EB
+    key = (key ^ key >> 30) * first
+    key = (key ^ key >> 27) * second
+    return key ^ key >> 31
+
+
+def position_keys(
+    squares: cython.const[uint8_t][::1], turns: cython.const[uint8_t][::1]
+) -> bytearray:
+    """Return eight bytes for each packed board, which it shares with its images alone."""
+    if len(squares) != 16 * len(turns):
+        raise ValueError("expected 16 squares for each turn")
+    result = bytearray(8 * len(turns))
+    keys = cast(pointer[uint64_t], cast(cython.p_char, result))
+    row: cython.Py_ssize_t
+    for row in range(len(turns)):
+        board = cast(pointer[int8_t], address(squares[16 * row]))
+        keys[row] = _mixed(_least_image(board, turns[row]))
+    return result
 
 
 @final
@@ -127,6 +156,7 @@ class BoardSet:
                 self.count += is_new[row - 16]
             if row < len(boards):
                 board = address(boards[row, 0])
-                keys[row % 16] = _least_image(board) if self.merges_images else _key_of(board)
-                prefetch(self.slots + self._first_slot(keys[row % 16]))
+                key = _least_image(board, True) if self.merges_images else _key_of(board, 1)
+                keys[row % 16] = key
+                prefetch(self.slots + self._first_slot(key))
         return result

@@ -114,14 +114,18 @@ def read_plain_games(
     if text is None or start < 0:
         raise ValueError("expected text, and an offset in it")
     boards = declare(int8_t[16384])
-    limits = declare(int64_t[1024])
+    m_values = declare(int64_t[1024])
     count: cython.Py_ssize_t = 0
     offset: cython.Py_ssize_t = start
     end: cython.Py_ssize_t = start
-    capacity: cython.Py_ssize_t = sizeof(limits) // sizeof(int64_t)  # `len` would make a list.
+    capacity: cython.Py_ssize_t = sizeof(m_values) // sizeof(int64_t)  # `len` would make a list.
     while count < min(most, capacity):
-        limits[count] = _read_game(text, address(offset), address(boards[16 * count]))
-        if limits[count] == NOT_PLAIN:
+        m_values[count] = _read_game(text, address(offset), address(boards[16 * count]))
+        if m_values[count] == NOT_PLAIN:
             break
         count, end = count + 1, offset
-    return end, cast(cython.p_char, boards)[: 16 * count], cast(cython.p_char, limits)[: 8 * count]
+    return (
+        end,
+        cast(cython.p_char, boards)[: 16 * count],
+        cast(cython.p_char, m_values)[: 8 * count],
+    )

@@ -28,7 +28,6 @@ if not cython.compiled:
     from .table_probes import NOT_IN_TABLES, read_tables
 
 NO, YES, OPEN = VERDICT_NO, VERDICT_YES, VERDICT_OPEN
-UNKNOWN = NO_DISTANCE
 
 
 @cfunc
@@ -52,22 +51,22 @@ def _context_without_tables() -> Context:
 
 
 def short_distances(
-    boards: cython.const[uint8_t][::1], limits: cython.const[uint8_t][::1]
+    boards: cython.const[uint8_t][::1], m_values: cython.const[uint8_t][::1]
 ) -> bytearray:
-    """Search boards with White to move, each to its limit of plies, with no transposition table.
+    """Search boards with White to move, each to its m, with no transposition table.
 
     Return a byte for each: the plies to the capture (odd if White wins), or 0 if none is forced.
     """
-    if len(boards) != 16 * len(limits):
-        raise ValueError("expected 16 squares for each limit")
-    result = bytearray(len(limits))
+    if len(boards) != 16 * len(m_values):
+        raise ValueError("expected 16 squares for each m")
+    result = bytearray(len(m_values))
     distances: uint8_t[::1] = result
     context = _context_without_tables()
     state = declare(State)
     with nogil:
-        for row in range(len(limits)):
+        for row in range(len(m_values)):
             read_state(address(boards[16 * row]), 0, address(state))
-            distances[row] = _plies_to_capture(address(context), state, min(limits[row], DEEPEST))
+            distances[row] = _plies_to_capture(address(context), state, min(m_values[row], DEEPEST))
     return result
 
 
@@ -102,8 +101,8 @@ def wins_if_no_move_wins(board: cython.const[uint8_t][::1], plies: cython.int) -
 
 @cython.final
 @cython.cclass
-class Batch:
-    """Packed boards, their m (one for all, or one each), and the columns of `engine.answers`.
+class QuickAnswerer:
+    """Packed boards, their m (one for all, or one each), and the columns of `engine.results`.
 
     `detail` is 0 for the verdict alone, 1 to add the distance, 2 for a winning move too, and 3 for
     a longest defence too.
@@ -111,7 +110,7 @@ class Batch:
 
     squares: cython.const[uint8_t][::1]
     turns: cython.const[uint8_t][::1]
-    limits: cython.const[uint8_t][::1]
+    m_values: cython.const[uint8_t][::1]
     verdicts: uint8_t[::1]
     distances: int16_t[::1]
     moves: uint16_t[::1]
@@ -120,12 +119,12 @@ class Batch:
     detail: cython.int
 
     def __cinit__(
-        self, squares: object, turns: object, limits: object, columns: Any, detail: cython.int
+        self, squares: object, turns: object, m_values: object, columns: Any, detail: cython.int
     ) -> None:
-        self.squares, self.turns, self.limits, self.detail = squares, turns, limits, detail
+        self.squares, self.turns, self.m_values, self.detail = squares, turns, m_values, detail
         self.verdicts, self.distances, self.moves, self.is_from_table, self.depths = columns
         rows = len(self.turns)
-        fits = len(self.squares) == 16 * rows and len(self.limits) in (1, rows)
+        fits = len(self.squares) == 16 * rows and len(self.m_values) in (1, rows)
         if not fits or set(map(len, columns)) != {rows}:
             raise ValueError("expected 16 squares and one entry of each column for each board")
 
@@ -160,7 +159,7 @@ class Batch:
             return 0
         state = declare(State)
         read_state(board, not self.turns[row], address(state))
-        m: cython.int = self.limits[row if len(self.limits) > 1 else 0]
+        m: cython.int = self.m_values[row if len(self.m_values) > 1 else 0]
         plies: cython.int = NOT_IN_TABLES
         if self.is_from_table[row]:  # No table stores a win on ply 1, so none is opened for it.
             plies = 1 if can_take_queen(state) else read_tables(context, state)

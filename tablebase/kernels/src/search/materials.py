@@ -90,6 +90,13 @@ def _group_of(
     return 1 + 4 * (ARMIES * max(white, black) + min(white, black)) + 2 * (white < black) + turn
 
 
+def piece_counts(board: bytes) -> int:
+    """Return a number that two boards share exactly if they have the same pieces."""
+    if len(board) != 16:
+        raise ValueError("expected a board of 16 squares")
+    return _counts_on(cast(pointer[uint8_t], cast(cython.p_char, board)))
+
+
 def rows_by_material(
     squares: cython.const[uint8_t][::1], turns: cython.const[uint8_t][::1], most_pieces: cython.int
 ) -> tuple[memoryview, list[memoryview]]:

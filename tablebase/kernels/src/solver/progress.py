@@ -32,6 +32,10 @@ class Monitor:
         if flag_is_set(address(self.progress.stop)):
             raise StoppedError
 
+    def advance(self, placements: cython.double) -> None:
+        """Count work that is not the solver's."""
+        add_atomically(address(self.progress.work_done), cython.cast(uint64_t, 100 * placements))
+
     @property
     def placements_done(self) -> float:
         """An estimate that includes partly solved placements, and ends below the true total."""

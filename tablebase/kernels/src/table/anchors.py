@@ -67,7 +67,9 @@ def _piece_anchors(pieces: cython.int) -> list[int]:
         for symmetry in range(8):
             is_least &= squares <= image_of(symmetry, squares)
         if is_least:
-            found.append(cast(uint32_t, squares) << 16 | squares)
+            # Untyped, this would be a C long, which overflows on Windows.
+            anchor: uint32_t = cast(uint32_t, squares) << 16 | squares
+            found.append(anchor)
     return found
 
 

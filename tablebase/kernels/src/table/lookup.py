@@ -1,5 +1,7 @@
 """Look up the value of a board."""
 
+from array import array
+
 import cython
 from cython import address, cast, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.bits import (
@@ -13,7 +15,7 @@ from cython.cimports.bits import (
     lowest_bit,
 )
 from cython.cimports.cpython.pycapsule import PyCapsule_New, PyCapsule_SetContext
-from cython.cimports.libc.stdint import int8_t
+from cython.cimports.libc.stdint import int8_t, uint8_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memset
 from cython.cimports.planes import contains, size_before
 from cython.cimports.structs import Link, Numbering, Reader, StoredPlane
@@ -27,6 +29,7 @@ if not cython.compiled:
     from .values import TableHalf, read_plane
 
 BOARD_QUEEN = declare(cython.int, 5)  # on a board, pawn to queen are 1 to 5
+SORTED_PARTS = declare(uint64_t, 4096)
 
 
 @cfunc
@@ -130,6 +133,37 @@ def wins_on_ply_one(board: bytes, white_to_move: cython.bint) -> bool:
 
 def probe_board(values: TableHalf, swapped: cython.bint, board: bytes) -> int:
     return signed_distance(stored_plies(Link(address(values.reader), swapped), squares_in(board)))
+
+
+def sort_by_placement(
+    values: TableHalf,
+    swapped: cython.bint,
+    squares: cython.const[uint8_t][::1],
+    rows: uint32_t[::1],
+) -> None:
+    """Sort rows of packed boards by the part of the table that they need, with a counting sort."""
+    link = Link(address(values.reader), swapped)
+    per_part: uint64_t = link.reader.placements // SORTED_PARTS + 1
+    unsorted: uint32_t[::1] = array("I", bytes(rows.base))
+    parts: uint32_t[::1] = array("I", bytes(rows.base))
+    starts = declare(uint32_t[4097])
+    memset(starts, 0, cython.sizeof(starts))
+    placement = declare(Placement)
+    queens = declare(Squares[2])
+    with nogil:
+        for number in range(len(rows)):
+            if rows[number] >= len(squares) // 16:
+                raise IndexError("no such row of 16 squares")
+            board = cast(pointer[int8_t], address(squares[16 * cast(uint64_t, rows[number])]))
+            read_position(link, board, address(placement), queens)
+            location = locate(link.reader.numbering, address(placement), swapped)
+            parts[number] = min(location.number // per_part, SORTED_PARTS - 1)
+            starts[parts[number] + 1] += 1
+        for part in range(SORTED_PARTS):
+            starts[part + 1] += starts[part]
+        for number in range(len(rows)):
+            rows[starts[parts[number]]] = unsorted[number]
+            starts[parts[number]] += 1
 
 
 @cfunc

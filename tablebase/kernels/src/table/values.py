@@ -147,6 +147,10 @@ class TableHalf:
     def bytes_held(self) -> int:
         return read_atomically(address(self.reader.bytes_held))
 
+    @property
+    def size(self) -> int:
+        return self.reader.size
+
     def load_chunks(self) -> None:
         for number in range(self.chunk_count):
             _load_chunk(address(self.reader), number)
