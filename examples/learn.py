@@ -16,6 +16,7 @@ from tablebase import (
     MOVES,
     WHITE,
     Tablebase,
+    board_keys,
     build,
     legal_move_mask,
     play_moves,
@@ -40,8 +41,9 @@ GROUPS = {
 
 
 def clean_split(tables: Tablebase, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return training boards and test boards, none of which is a mirror image of another.
+    """Return training boards, and about a tenth as test boards.
 
+    The keys put a position and all its images on the same side, in this sample and in any other.
     Three positions in four are won on ply 1. A tenth are enough to learn to take the queen.
     """
     shares = [(1, count // 10), (set(range(-254, 254)) - {1}, count - count // 10)]
@@ -49,7 +51,9 @@ def clean_split(tables: Tablebase, count: int, rng: np.random.Generator) -> list
         sample_boards(tables, n, pieces=PIECES, dtq=dtq, distinct=True, seed=1)[0]
         for dtq, n in shares
     ]
-    return np.split(rng.permutation(np.concatenate(parts)), [count - count // 10])
+    boards = rng.permutation(np.concatenate(parts))
+    is_test = board_keys(boards) % 10 == 0
+    return [boards[~is_test], boards[is_test]]
 
 
 def best_moves(tables: Tablebase, boards: np.ndarray, turn: bool) -> np.ndarray:

@@ -79,7 +79,7 @@ def hunt(tables: tb.Tablebase, pieces: int, minutes: float) -> dict[int, tuple[i
             new = {p for fen in best for p in before_last_move(Position.from_fen(fen))} - seen
             seen |= new
             # Most are won within a few plies, which one search of them all shows sooner.
-            short = tb.answer_games([(p, SHORT_PLIES) for p in new], folder=tables.folder)
+            short = tb.answer_games([(p, SHORT_PLIES) for p in new], tables=tables)
             hard = [p for p, answer in zip(new, short, strict=True) if not answer.yes]
             found = list(zip(hard, pool.map(partial(distance, tables), hard), strict=True))
             is_last_round = time.monotonic() > deadline

@@ -33,7 +33,10 @@ class SearchLimitError(TablebaseError):
     """A search ran out of time before it had an exact answer."""
 
     unsettled: Sequence[int] = ()  #: from `probe_boards` and `probe_moves`: the rows left open
-    distances: Any = None  #: the array that they would have returned, with -32768 where it is open
+    #: From those, the array that they would have returned, with `UNSETTLED` where it is open.
+    #: From `sample_boards`, the distances of `boards`.
+    distances: Any = None
+    boards: Any = None  #: from `sample_boards`: the fair sample that was drawn before the error
 
 
 class BuildError(TablebaseError):

@@ -35,7 +35,7 @@ def pieces_in(row):
 
 def run(script, *arguments, folder):
     command = [sys.executable, EXAMPLES / script, *map(str, arguments)]
-    environment = os.environ | {"TB_TABLES": str(folder)}
+    environment = os.environ | {"TB_TABLES": str(folder), "PYTHONSAFEPATH": ""}
     return rows_of(subprocess.check_output(command, env=environment, text=True, timeout=PATIENCE))
 
 

@@ -45,7 +45,7 @@ class Finder:
         self._condition = next(filter(checks.get, checks), lambda _position, _distance: True)
         # A position is strict exactly if its images are, so one check serves them all. But the
         # images of a sound puzzle need not be sound.
-        self._yielded: set[int] | None = set() if distinct and puzzle and not strict else None
+        self._yielded: set[bytes] | None = set() if distinct and puzzle and not strict else None
         merges_images = strict or (distinct and not puzzle)
         if puzzle or strict or longest:
             least = 3 if puzzle or strict else 1
@@ -83,10 +83,14 @@ class Finder:
             self.timed_out = False
 
     def _is_kept(self, position: Position, distance: int) -> bool:
-        if self._yielded and kernels.least_image(board_of(position)) in self._yielded:
+        if self._yielded and _key_of(position) in self._yielded:
             return False
         is_match = self._condition(position, distance)
         self.unsettled += is_match is None
         if is_match and self._yielded is not None:
-            self._yielded.add(kernels.least_image(board_of(position)))
+            self._yielded.add(_key_of(position))
         return bool(is_match)
+
+
+def _key_of(position: Position) -> bytes:
+    return bytes(kernels.position_keys(board_of(position), bytes([position.turn])))

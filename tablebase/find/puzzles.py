@@ -6,9 +6,9 @@ tell a draw from a long win or loss, so a check returns None if its answer depen
 
 from functools import partial
 
-from ..engine.answers import Unknown, known
 from ..engine.limit import Limit
 from ..engine.oracle import Oracle, outcome_of
+from ..engine.results import Unknown, known
 from ..errors import SearchLimitError
 from ..game.board import QUEEN, kind_of
 from ..game.distance import distance_after

@@ -16,9 +16,11 @@ class Choice:
     ) -> None:
         if isinstance(names, str) or not isinstance(names, Iterable):
             names = [names]
+        is_set = isinstance(names, set | frozenset)  # Its order differs from process to process.
         names = [as_text(name, "a material", "QRvQN") for name in names]
+        names = sorted(names) if is_set else names
         # A shell splits `QR vs QN` into three words, so the names are read together.
-        self.named = parse_materials("\n".join(names))
+        self.named = list(dict.fromkeys(parse_materials("\n".join(names))))
         if names and not self.named:
             raise wrong_argument("a material", 'a name such as "QRvQN"', names[0])
         self.pieces = None if pieces is None else as_whole(pieces, "pieces")
@@ -42,7 +44,8 @@ class Choice:
         """List the materials, but let `problem` keep those that may start one of its games."""
         if self.is_empty:
             raise InputError("name a material, such as QRvQN, or give a number of pieces")
-        materials = self.named if self.named and self.pieces is None else self.materials()
+        chosen = self.named if self.named and self.pieces is None else self.materials()
+        materials = sorted(chosen, key=listing_order)  # A sample must not depend on their order.
         if self.problem is None:
             return materials
         if allowed := [each for each in materials if not broken_constraint(self.problem, each)]:

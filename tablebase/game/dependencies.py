@@ -41,9 +41,10 @@ def move_kinds(material: Material) -> tuple[MoveKind, ...]:
     )
 
 
-def dependencies(table: Material) -> set[Material]:
+@lru_cache(1024)
+def dependencies(table: Material) -> frozenset[Material]:
     """Return the other tables that one move leads to."""
-    return {move.child.table() for move in move_kinds(table)} - {table}
+    return frozenset(move.child.table() for move in move_kinds(table)) - {table}
 
 
 def with_dependencies(materials: Iterable[Material]) -> list[Material]:

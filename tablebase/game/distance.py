@@ -2,6 +2,7 @@
 
 LONGEST = 254  # The most plies that a table can hold.
 ANY_M = 10**18  # This stands for no limit on the plies. A larger m is read as this one.
+UNSETTLED = -32768  #: stands in an array for a distance that a search has not found
 WINS = range(1, LONGEST + 1, 2)
 LOSSES = range(-2, -LONGEST - 1, -2)
 DISTANCES = (*reversed(LOSSES), 0, *WINS)

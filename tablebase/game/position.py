@@ -119,29 +119,19 @@ class Position:
 
     @classmethod
     def from_fen(cls, fen: str) -> "Position":
-        """Read four ranks from the top, White in capitals, then `w` (the default) or `b`.
+        """Read four ranks from the top, White in capitals, then `w` or `b`.
 
-        In a finished game, the side to move has no queen. If the word `moves` and a list of moves
-        follow, as engines write them, the result is the position after those moves.
+        No side means White, unless the FEN has a label, a tag or a comment. In a finished game, the
+        side to move has no queen. If the word `moves` and a list follow, those moves are played.
         """
-        fen = as_text(fen, "a FEN", "q3/1P2/4/1Q2 w")
-        try:
-            board, turn, moves = parse_fen(_only_fen(fen) if "\n" in fen or "[" in fen else fen)
-            queen = bytes([make_piece(QUEEN, turn)])
-            check_board(board if queen in board else board + queen)
-        except InputError as error:
-            raise InputError(f"FEN {quoted(fen)}: {error}") from None
-        position = cls(board, turn)
-        for number, move in enumerate(moves, 1):
-            try:
-                position = position.play(move)
-            except InputError as error:
-                raise InputError(f"FEN {quoted(fen)}, move {number}: {error}") from None
-        return position
+        return position_of_fen(as_text(fen, "a FEN", "q3/1P2/4/1Q2 w"))
 
     @classmethod
     def from_array(cls, squares: Iterable[int], turn: Side = WHITE) -> "Position":
-        """Read 16 squares from A1 to D4: 0 if empty, else the kind, negative for Black."""
+        """Read 16 squares from A1 to D4: 0 if empty, else the kind, negative for Black.
+
+        In a finished game, the side to move has no queen.
+        """
         try:
             codes = [range(-QUEEN, QUEEN + 1).index(code) - QUEEN for code in squares]
         except (TypeError, ValueError):
@@ -149,8 +139,7 @@ class Position:
         if len(codes) != 16:
             raise InputError(_NO_BOARD)
         board = bytes(map(piece_of_code, codes))
-        check_board(board)
-        return cls(board, as_side(turn))
+        return _checked_position(board, as_side(turn))
 
     def fen(self) -> str:
         return format_fen(self._board, self.turn)
@@ -282,15 +271,6 @@ class Position:
         return f"Position.from_fen({self.fen()!r})"
 
 
-def _only_fen(text: str) -> str:
-    """Pasted text may be a table or PGN, which is then read as a file is."""
-    from .fen_lists import fens_in
-
-    if len(fens := [fen for _, fen in fens_in(text, is_list=False)]) != 1:
-        raise InputError(f"it holds {len(fens)} positions; give one at a time")
-    return fens[0]
-
-
 def check_board(board: bytes, may_be_over: bool = False) -> None:
     """Raise `InputError` unless a game can reach this board. A finished one lacks a queen."""
     if board.strip(_SQUARE_CONTENTS):
@@ -301,7 +281,26 @@ def check_board(board: bytes, may_be_over: bool = False) -> None:
     material_of_board(board + bytes(lacking[:may_be_over]))
 
 
+def _checked_position(board: bytes, turn: bool) -> Position:
+    queen = bytes([make_piece(QUEEN, turn)])
+    check_board(board if queen in board else board + queen)
+    return Position(board, turn)
+
+
 # The rest is for use inside the package, which works on raw boards and on moves known to be legal.
+
+
+def position_of_fen(fen: str, context: str = "") -> Position:
+    place = ""
+    try:
+        board, turn, moves = parse_fen(fen, context)
+        position = _checked_position(board, turn)
+        for number, move in enumerate(moves, 1):
+            place = f", move {number}"
+            position = position.play(move)
+    except InputError as error:
+        raise InputError(f"FEN {quoted(fen)}{place}: {error}") from None
+    return position
 
 
 def as_position(position: object) -> Position:

@@ -9,7 +9,7 @@ from .material import MAX_PIECES, Material, tables_up_to
 
 PROBLEM_NAMES = {1: "part I", 2: "part II"}
 PROBLEM_GAMES = range(1, 1001)  # how many a file may hold
-PROBLEM_LIMITS = range(1, 7)  # the values of m
+PROBLEM_M_VALUES = range(1, 7)  # the values of m
 
 
 def broken_constraint(problem: int, material: Material) -> str | None:
@@ -28,17 +28,17 @@ def broken_constraint(problem: int, material: Material) -> str | None:
 
 
 def check_constraints(
-    problem: int, materials: Iterable[Material], limits: Sequence[int], source: str
+    problem: int, materials: Iterable[Material], m_values: Sequence[int], source: str
 ) -> None:
     """Refuse a game file, given as each game's material and m, that the problem does not allow."""
     part = PROBLEM_NAMES[problem]
-    if len(limits) not in PROBLEM_GAMES:
+    if len(m_values) not in PROBLEM_GAMES:
         allowed = f"{PROBLEM_GAMES[0]} to {PROBLEM_GAMES[-1]:,}"
-        raise InputError(f"{source}: {part} has {allowed} games in a file, not {len(limits):,}")
-    for number, (material, m) in enumerate(zip(materials, limits, strict=True), 1):
+        raise InputError(f"{source}: {part} has {allowed} games in a file, not {len(m_values):,}")
+    for number, (material, m) in enumerate(zip(materials, m_values, strict=True), 1):
         broken = broken_constraint(problem, material)
-        if not broken and m not in PROBLEM_LIMITS:
-            broken = f"{part} has an m of {PROBLEM_LIMITS[0]} to {PROBLEM_LIMITS[-1]}, not {m}"
+        if not broken and m not in PROBLEM_M_VALUES:
+            broken = f"{part} has an m of {PROBLEM_M_VALUES[0]} to {PROBLEM_M_VALUES[-1]}, not {m}"
         if broken:
             raise InputError(f"{source}, game {number}: {broken}")
 

@@ -2,8 +2,9 @@
 
 import operator
 import os
+from collections.abc import Collection
 from numbers import Real
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeGuard
 
 from ..errors import InputError
 
@@ -29,6 +30,12 @@ def as_whole(value: object, name: str, least: int | None = None) -> int:
             return number
     expected = "a whole number" if least is None else f"a whole number from {least} up"
     raise wrong_argument(name, expected, value)
+
+
+def is_collection(value: object) -> TypeGuard[Collection[Any]]:
+    """Does this hold several values? Text does not, nor does an array without dimensions."""
+    is_single = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Collection) and not is_single
 
 
 def as_seconds(seconds: object) -> float:

@@ -8,23 +8,24 @@ from ..errors import InputError
 
 _PREFIXES = "KMGTP"
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
-_CURLY_QUOTES = "\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f\u00ab\u00bb"
+CURLY_QUOTES = "\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f\u00ab\u00bb\uff02"
+_KEPT = "\uff02\uff3c\ufe68"  # As a plain quote or backslash, these would break a quoted string.
 
 
 def normalised(text: str) -> str:
-    """Give text Unix line ends, ordinary spaces and straight quotes. Lines keep their numbers."""
+    """Give text Unix line ends, and ordinary spaces and letters. Lines keep their numbers."""
     if not text.isascii():
         # NFKC of a whole text takes quadratic time on a run of accents, so go by character.
-        forms = {character: unicodedata.normalize("NFKC", character) for character in set(text)}
-        forms |= dict.fromkeys(_INVISIBLE, "") | dict.fromkeys(_CURLY_QUOTES, '"')
-        text = text.translate(str.maketrans(forms))
+        forms = {each: unicodedata.normalize("NFKC", each) for each in set(text) - set(_KEPT)}
+        text = text.translate(str.maketrans(forms | dict.fromkeys(_INVISIBLE, "")))
     text = text.rstrip("\x1a")  # the end-of-file mark of DOS
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def plain(text: str, *, numbered: bool = False) -> str:
-    """Normalise text and drop its `#` comments. With `numbered`, `Case #1` holds no comment."""
+    """Also straighten quotes, and drop `#` comments. With `numbered`, `Case #1` holds none."""
     text = normalised(text)
+    text = text if text.isascii() else re.sub(f"[{CURLY_QUOTES}]", '"', text)
     return re.sub("#(?![0-9]).*" if numbered else "#.*", "", text) if "#" in text else text
 
 

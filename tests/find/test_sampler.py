@@ -1,6 +1,8 @@
 """`sample_boards`, against the exact counts of all the matching positions."""
 
+import pickle
 from collections import Counter
+from itertools import islice
 from math import comb, sqrt
 
 import numpy as np
@@ -18,9 +20,10 @@ from tablebase import (
     Position,
     SearchLimitError,
     Tablebase,
+    find_positions,
     sample_boards,
 )
-from tablebase.find import sampling
+from tablebase.find import draws
 
 ALL_BUT_PLY_1 = set(range(-254, 254)) - {1}
 
@@ -63,11 +66,11 @@ def misfit(sample, population):
         (["QPvQP", "QPPvQ", "QvQRP"], ALL_BUT_PLY_1, WHITE),
     ],
 )
-@pytest.mark.parametrize("scan_speed", [0, 10**12], ids=["probing", "scanning"])
+@pytest.mark.parametrize("scan_speed", [1e-9, 10**12], ids=["probing", "scanning"])
 def test_samples_of_every_size_fit_the_exact_counts(
     tables, monkeypatch, materials, dtq, turn, scan_speed
 ):
-    monkeypatch.setattr(sampling, "_POSITIONS_SCANNED_PER_PROBE", scan_speed)
+    monkeypatch.setattr(draws, "_POSITIONS_SCANNED_PER_PROBE", scan_speed)
     all_boards, all_distances = matches(tables, materials, dtq, turn)
     total = len(all_boards)
     for count in (100, 100 + total // 150, total // 8, total * 9 // 10, total + 1):
@@ -174,13 +177,13 @@ def test_distance_that_is_no_whole_number_is_refused(tables, dtq):
 
 
 def test_every_pair_of_a_few_matches_is_equally_likely(tables):
-    names, options, draws = ["QPvQ", "QvQP"], {"dtq": [25, -26, 23]}, 600
+    names, options, repeats = ["QPvQ", "QvQP"], {"dtq": [25, -26, 23]}, 600
     total = len(matches(tables, names, options["dtq"])[0])
     pairs = Counter(
         frozenset(map(bytes, sample_boards(tables, 2, names, seed=seed, **options)[0]))
-        for seed in range(draws)
+        for seed in range(repeats)
     )
-    statistic = sum(count**2 for count in pairs.values()) / (draws / comb(total, 2)) - draws
+    statistic = sum(count**2 for count in pairs.values()) / (repeats / comb(total, 2)) - repeats
     assert abs(normal_score(statistic, comb(total, 2) - 1)) < 4
 
 
@@ -189,3 +192,58 @@ def test_a_seed_repeats_its_sample_and_no_match_gives_empty_arrays(tables):
     assert first.tolist() == again.tolist() != other.tolist()
     boards, distances = sample_boards(tables, 5, "QvQ", dtq=7)
     assert (boards.shape, distances.shape) == ((0, 16), (0,))
+
+
+@pytest.mark.parametrize("scan_speed", [1e-9, 3, 10**12], ids=["probing", "both", "scanning"])
+def test_reading_batches_together_does_not_change_the_list(tables, monkeypatch, scan_speed):
+    monkeypatch.setattr(draws, "_POSITIONS_SCANNED_PER_PROBE", scan_speed)
+    monkeypatch.setattr(draws, "_PROBES_READ_TOGETHER", 2**14)
+    options = {"dtq": range(-254, 1), "seed": 1, "pieces": 4, "distinct": True}
+    one_by_one = [found.array() for found, _ in islice(find_positions(tables, (), **options), 9000)]
+    for count in (40, 3000, 9000):
+        assert sample_boards(tables, count, **options)[0].tolist() == one_by_one[:count]
+
+
+def test_collection_of_pieces_gives_those_sizes_in_both_colour_orders(tables):
+    def materials(*names, **options):
+        boards, _ = sample_boards(tables, 2000, names, uniform=False, **options)
+        return {Position.from_array(board).material for board in boards}
+
+    assert materials(pieces=[3]) == set(plain.materials_up_to(3)) - {"QvQ"}
+    assert len(materials(pieces=np.array([2, 4]))) == 1 + 36
+    assert materials("QRvQN", pieces={2}) == {"QRvQN", "QvQ"}
+    found = islice(find_positions(tables, (), None, pieces=range(4, 5), problem=1), 200)
+    assert {(len(each.material), "P" in each.material) for each, _ in found} == {(5, False)}
+
+
+@pytest.mark.parametrize("pieces", [[], [1, 6], [15], [5.5], "5", [11]])
+def test_sizes_that_no_game_has_are_refused(tables, pieces):
+    with pytest.raises(InputError, match="pieces"):
+        find_positions(tables, (), 3, pieces=pieces, problem=1)
+
+
+@pytest.mark.parametrize("options", [{"uniform": False, "distinct": True}, {"seconds": 60}])
+def test_sample_depends_on_the_materials_but_not_on_how_they_are_listed(tables, tmp_path, options):
+    tables = Tablebase(tmp_path) if "seconds" in options else tables
+    first, *others = (
+        sample_boards(tables, 200, names, dtq=[1, 3], seed=1, **options)[0].tolist()
+        for names in (["QRvQN", "QvQB"], ["QvQB", "QRvQN", "rq vs nq"], {"QRvQN", "QvQB"})
+    )
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize("uniform", [True, False])
+def test_error_of_a_search_holds_the_start_of_the_sample(tmp_path, uniform):
+    def sample(count, seconds):
+        options = {"seconds": seconds, "uniform": uniform, "seed": 1}
+        return sample_boards(Tablebase(tmp_path), count, ["QRRvQ", "QRvQ"], **options)
+
+    with pytest.raises(SearchLimitError, match="would bias") as raised:
+        sample(1000, 0)
+    error = pickle.loads(pickle.dumps(raised.value))
+    boards, distances = sample(len(error.boards), 60)
+    assert len(boards) > 4
+    assert (error.boards.tolist(), error.distances.tolist()) == (
+        boards.tolist(),
+        distances.tolist(),
+    )

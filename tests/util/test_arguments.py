@@ -44,7 +44,7 @@ TAKING_A_NUMBER = {
     "batch_size": lambda tables, n: first_batch(tables, batch_size=n),
     "cache_bytes": lambda tables, n: Tablebase(tables.folder, cache_bytes=n).probe(POSITION),
     "analyse seconds": lambda tables, n: tables.analyse(POSITION, seconds=n).dtq,
-    "m": lambda tables, n: tablebase.answer_games([(POSITION, n)], folder=tables.folder),
+    "m": lambda tables, n: tablebase.answer_games([(POSITION, n)], tables=tables),
     "build pieces": lambda tables, n: tablebase.build(pieces=n, folder=tables.folder).built,
     "build jobs": lambda tables, n: tablebase.build("QvQ", jobs=n, folder=tables.folder).built,
 }
@@ -68,7 +68,7 @@ TAKING_SOMETHING_ELSE = {
     "read_games": lambda _, value: tablebase.read_games(value),
     "write_games path": lambda _, value: tablebase.write_games(value, []),
     "write_games": lambda _, value: tablebase.write_games(os.devnull, value),
-    "answer_games": lambda tables, value: tablebase.answer_games(value, folder=tables.folder),
+    "answer_games": lambda tables, value: tablebase.answer_games(value, tables=tables),
     "build materials": lambda tables, value: tablebase.build(value, folder=tables.folder),
     "build folder": lambda _, value: tablebase.build("QvQ", folder=value),
 }
