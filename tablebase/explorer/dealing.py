@@ -15,7 +15,7 @@ from ..find.sampling import Selection
 from ..game.board import WHITE
 from ..game.material import QUICK_PIECES, Material, tables_up_to
 from ..game.position import Position
-from ..game.random_boards import as_seed
+from ..kernels.random_boards import as_seed
 from ..store.distribution import distribution_of
 
 _STRICT_SECONDS = 2.0  # how long to look for a strict puzzle before taking a sound one
@@ -43,7 +43,9 @@ def deal_puzzle(plies: int, engine: Engine, stop: threading.Event | None = None)
 
     # Try one material at a time: drawing from all at once would spend the time loading tables.
     limit = Limit(_STRICT_SECONDS, stop=stop).started()
-    left = [m for m in materials if plies in distribution_of(engine.tables, m, WHITE).histogram]
+    left = [
+        m for m in materials if plies in distribution_of(engine.tables.cache, m, WHITE).histogram
+    ]
     random.shuffle(left)
     checker = PuzzleChecker(engine.oracle(), limit)
     with suppress(SearchLimitError):

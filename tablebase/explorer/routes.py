@@ -15,7 +15,8 @@ from ..game.board import BLACK, WHITE
 from ..game.material import QUICK_PIECES, parse_material, tables_up_to
 from ..game.pgn import format_pgn
 from ..game.position import Position
-from ..reading.game_file import parse_games, read_positions
+from ..reading.fen_file import read_positions
+from ..reading.game_file import parse_games
 from ..store.folder import build_command, built_tables, table_path
 from ..tablebase import Tablebase
 from .damage import DamageLog

@@ -9,13 +9,14 @@ from functools import partial
 
 from flask import request
 
-from ..engine.analysis import Analysis, analyse
-from ..engine.answers import Detail, known
+from ..engine.analysing import analyse
+from ..engine.analysis import Analysis
 from ..engine.engine import Engine
 from ..engine.limit import Limit
+from ..engine.results import Detail, known
 from ..game.position import Position
 from ..kernels._search import SHORT_PLIES
-from ..reading.game_file import Games
+from ..reading.games import Games
 from ..tablebase import Tablebase, engine_of
 from .damage import DamageLog
 from .dealing import deal_puzzle
@@ -68,8 +69,8 @@ class Searches:
         deadline = time.monotonic() + _REPLY_SECONDS
         with _stop_on_disconnect() as stop:
             engine = engine_of(self._tables)
-            for batch in _batches(games, skip):
-                answers += damage.run(partial(self._answers, batch, stop), engine)
+            for group in _groups(games, skip):
+                answers += damage.run(partial(self._answers, group, stop), engine)
                 if stop.is_set() or time.monotonic() > deadline:
                     break
         return answers
@@ -104,17 +105,17 @@ class Searches:
             return analysis, not has_slot
 
     def _answers(self, games: Games, stop: threading.Event, engine: Engine) -> list[bool | None]:
-        answer = partial(engine.answer, games, m=games.limits, detail=Detail.VERDICT)
-        if (answers := answer(Limit(0, stop=stop))).open_rows():
+        answer = partial(engine.answer, games, m=games.m_values, detail=Detail.VERDICT)
+        if (results := answer(Limit(0, stop=stop))).open_rows():
             with self._slot(stop) as has_slot:
-                answers = answer(Limit(self._seconds, stop=stop)) if has_slot else answers
-        return list(answers.map(lambda result: known(result.wins)))
+                results = answer(Limit(self._seconds, stop=stop)) if has_slot else results
+        return list(results.map(lambda result: known(result.wins)))
 
 
-def _batches(games: Games, start: int) -> Iterator[Games]:
+def _groups(games: Games, start: int) -> Iterator[Games]:
     """Group the games with a small m, which never run out of time. Each other game goes alone."""
     while start < len(games):
-        deep = (n for n in range(start, len(games)) if games.limits[n] > SHORT_PLIES)
+        deep = (n for n in range(start, len(games)) if games.m_values[n] > SHORT_PLIES)
         end = max(start + 1, next(deep, len(games)))
         yield games.between(start, end)
         start = end

@@ -29,6 +29,10 @@ CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 WIN_IN_THREE = "4/Q3/2R1/1q2_w"
 WIN_IN_THIRTEEN = "2Q1/1n2/RP2/3q_w"
 LONGEST_WIN = "3Q/1n1N/1p1q/1P2_w"
+# With this script, any two clicks are as quick as a double click, however busy the machine is.
+STOPPED_CLOCK = "Object.defineProperty(Event.prototype, 'timeStamp', { get: () => 0 });"
+# With this one, no two clicks are.
+FAST_CLOCK = "let now = 0; " + STOPPED_CLOCK.replace("=> 0", "=> (now += 1000)")
 
 expect.set_options(timeout=20_000)
 

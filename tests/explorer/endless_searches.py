@@ -5,7 +5,7 @@ import time
 from functools import cache
 
 from tablebase import Tablebase
-from tablebase.engine.analysis import analyse
+from tablebase.engine.analysing import analyse
 from tablebase.explorer import searches
 from tablebase.explorer.server import serve
 

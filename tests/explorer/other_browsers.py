@@ -1,4 +1,4 @@
-"""Play a move, solve a puzzle and paste a file in Firefox and in WebKit.
+"""Play a move, solve a puzzle and use the text box in Firefox and in WebKit.
 
 `make test-browsers` runs this. It needs Debian's firefox-esr, webkit2gtk-driver and xvfb.
 """
@@ -22,7 +22,7 @@ from support import PATIENCE, wait_until
 from tablebase import build
 
 PACKAGES = {"firefox-esr": "firefox-esr", "WebKitWebDriver": "webkit2gtk-driver", "Xvfb": "xvfb"}
-CONTROL = "\ue009"  # WebDriver's code for that key
+CONTROL, SHIFT, ENTER, TAB = "\ue009\ue008\ue007\ue004"  # WebDriver's codes for these keys
 # Firefox's automation mode turns off its updates and telemetry. These stop the remaining requests.
 FIREFOX_SETTINGS = {
     "network.captive-portal-service.enabled": False,
@@ -150,24 +150,35 @@ class Page:
         except AssertionError:
             sys.exit(f"{selector} should say {text!r}, but says {self.text(selector)!r}")
 
-    def pointer_to(self, selector):
+    def holds(self, text, selected=None):
+        """Wait until the text box holds this text, and check what is selected in it."""
+        script = """const { value, selectionStart, selectionEnd } = document.querySelector("#text");
+            return [value, value.slice(selectionStart, selectionEnd)];"""
+        with suppress(AssertionError):
+            wait_until(lambda: self.run(script)[0] == text)
+        found = self.run(script)
+        assert found == [text, found[1] if selected is None else selected], found
+
+    def pointer_to(self, selector, share):
+        """Aim at this share of an element's width."""
         script = """const node = document.querySelector(arguments[0]);
             node.scrollIntoView({ block: "nearest" });
             const { x, y, width, height } = node.getBoundingClientRect();
-            return { x: Math.round(x + width / 2), y: Math.round(y + height / 2) };"""
-        return {"type": "pointerMove", **self.run(script, selector)}
+            return { x: Math.round(x + width * arguments[1]), y: Math.round(y + height / 2) };"""
+        return {"type": "pointerMove", **self.run(script, selector, share)}
 
-    def drag(self, start, end):
+    def drag(self, start, end, share=0.5):
         down, up = ({"type": name, "button": 0} for name in ("pointerDown", "pointerUp"))
-        steps = [self.pointer_to(start), down, self.pointer_to(end), up]
+        steps = [self.pointer_to(start, share), down, self.pointer_to(end, share), up]
         self.send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
 
-    def click(self, selector):
-        self.drag(selector, selector)
+    def click(self, selector, share=0.5):
+        self.drag(selector, selector, share)
 
-    def press_with_control(self, key):
-        steps = [{"type": "keyDown", "value": each} for each in (CONTROL, key)]
-        steps += [{"type": "keyUp", "value": each} for each in (key, CONTROL)]
+    def press(self, *keys):
+        """Press the keys together."""
+        steps = [{"type": "keyDown", "value": key} for key in keys]
+        steps += [{"type": "keyUp", "value": key} for key in reversed(keys)]
         self.send("PerformActions", actions=[{"type": "key", "id": "keyboard", "actions": steps}])
 
 
@@ -202,18 +213,53 @@ def paste_a_file(page):
     # Cut the file out of the box first, so that the paste comes from the real clipboard.
     page.run("document.querySelector('#text').value = arguments[0]", SAMPLE_GAMES)
     page.click("#text")
-    page.press_with_control("a")
-    page.press_with_control("x")
+    page.press(CONTROL, "a")
+    page.press(CONTROL, "x")
     page.open(f"?fen={WIN_IN_THREE}&m=3")
     page.says("#verdict", "YES for m = 3")
     page.click("#text")
-    page.press_with_control("v")
+    page.press(CONTROL, "v")
     page.click("#load")
     page.says("#games-count", "6 games: 4 YES, 2 NO")
     page.click("#games [value='4']")
     page.says("#verdict", "NO for m = 86")
     page.run("history.back()")
     page.says("#game", "Game 1 of 6")
+
+
+def select_and_undo(page):
+    """The last step has left the sample games in the clipboard."""
+    fen = WIN_IN_THREE.replace("_", " ")
+    page.open(f"?fen={WIN_IN_THREE}")
+    page.says("#verdict", "on ply 3")
+    page.click("#text")
+    page.holds(fen, selected=fen)
+    page.press(CONTROL, "v")
+    page.press(CONTROL, ENTER)
+    page.says("#games-count", "6 games")
+    page.holds(SAMPLE_GAMES, selected=SAMPLE_GAMES)
+    page.click("#games [value='4']")
+    page.click("#text")
+    page.holds(SAMPLE_GAMES, selected=SAMPLE_GAMES)
+    page.click("#text", share=0.8)  # In the same place, it would make a double click.
+    page.holds(SAMPLE_GAMES, selected="")
+    page.press(TAB)
+    page.press(SHIFT, TAB)
+    page.holds(SAMPLE_GAMES, selected=SAMPLE_GAMES)
+    for key in "abc":
+        page.press(key)
+    page.click("#clear-text")
+    for text in ("", "abc", SAMPLE_GAMES):
+        page.holds(text)
+        page.press(CONTROL, "z")
+    page.holds(fen)
+    page.press(CONTROL, SHIFT, "z")
+    page.holds(SAMPLE_GAMES)
+    page.click("#game-number")
+    for number in "53":
+        page.press(number)
+        page.press(ENTER)
+        page.says("#game", f"Game {number} of 6")
 
 
 def switch_the_theme(page):
@@ -230,7 +276,7 @@ def check(browser, address, environment):
         browser(Path(folder), environment) as send,
     ):
         send("SetWindowRect", width=1200, height=1000)
-        for step in (play_a_move, solve_a_puzzle, paste_a_file, switch_the_theme):
+        for step in (play_a_move, solve_a_puzzle, paste_a_file, select_and_undo, switch_the_theme):
             step(Page(send, address))
             print(f"{browser.__name__}: {step.__name__.replace('_', ' ')}: passed", flush=True)
 

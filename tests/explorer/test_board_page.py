@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from browsing import (
     CLIPBOARD,
-    LAPTOP,
+    FAST_CLOCK,
     LONGEST_WIN,
     PHONE,
     SAMPLE_GAMES,
@@ -50,13 +50,19 @@ def test_moves_by_drag_list_and_history(visit):
     shows(page, "on ply 3")
 
 
-def test_main_line_plays_through_and_its_end_has_an_address(visit):
-    page = visit(f"?fen={WIN_IN_THREE}")
-    shows(page, "on ply 3")
+def test_main_line_plays_on_after_a_copy_and_its_end_has_an_address(visit):
+    page = visit(**CLIPBOARD)
+    paste(page, "2\n" + 2 * "2 1 3 QA3 RC2 QB1\n")
+    says(page, "#line", "Rd2")
+    page.evaluate("network.held = 'probe'")
     page.click("#play-line")
+    for button in ("#copy-fen", "#copy-pgn"):
+        page.click(button)
+        says(page, button, "Copied")
+    page.click("#close-games")
+    page.evaluate("network.release()")
     shows(page, "White has captured the queen")
     shows(visit("?" + page.url.partition("?")[2]), "White has captured the queen")
-    shows(visit("?fen=q3/1P2/4/1Q2_w&move=b3a4r"), "White has captured the queen")
 
 
 def test_fen_of_a_finished_game_is_read(visit):
@@ -92,6 +98,7 @@ def test_set_up_says_in_place_why_it_is_illegal(visit):
     page.locator("#palette [data-item=q]").click()
     square(page, "a4").click()
     shows(page, "Draw")
+    says(page, "#line", "none, as the position is a draw")
     move(page, "b1c1")  # The palette's piece has been put down, so these taps move the queen.
     expect(page.locator("#text")).to_have_value("q3/4/4/2Q1 w")
     square(page, "d4").press("P")
@@ -100,13 +107,18 @@ def test_set_up_says_in_place_why_it_is_illegal(visit):
     expect(page.locator("#text")).to_have_value("q3/4/4/2Q1 w")
 
 
-def test_pasted_game_is_answered_and_pasted_markup_stays_text(visit):
-    page = visit()
-    paste(page, "1\n2 1 1\nQ B 1\nP B 3\nQ A 4")
-    shows(page, "YES for m = 1")
-    paste(page, "1\n1 1 1\n<img> Q A 4")
-    expect(page.locator("#paste-error")).to_contain_text("line 3, game 1: expected a piece")
-    expect(page.locator("#paste-error")).to_contain_text("<img>")
+def test_erase_stays_on_until_it_is_switched_off(visit):
+    page = visit(f"?fen={WIN_IN_THIRTEEN}&mode=set-up")
+    says(page, "#controls", "Erase stays on")
+    eraser = page.get_by_role("button", name="Erase")
+    eraser.click()
+    for name in ("b3", "c3", "a2"):
+        square(page, name).click()
+    expect(page.locator("#text")).to_have_value("2Q1/4/1P2/3q w")
+    eraser.click()
+    square(page, "b2").press("Delete")
+    move(page, "c4a3")
+    expect(page.locator("#text")).to_have_value("4/Q3/4/3q w")
 
 
 @pytest.mark.parametrize("mode", ["play", "set-up"])
@@ -135,6 +147,24 @@ def test_ignored_parts_of_an_address_are_named_until_the_next_move(visit):
         says(page, "#source", f"The address's {name} was ignored")
     page.click("#best")
     says(page, "#source", "From the table")
+
+
+def test_address_is_judged_by_the_position_that_the_server_reads_in_it(visit):
+    page = visit("?fen=q3/4/4/1Q2_w_moves_b1a1&m=3", before="network.held = 'probe'")
+    move(page, "b1b2")  # The queen is not really on b1.
+    expect(square(page, "b2")).to_have_attribute("data-piece", "")
+    page.evaluate("network.release()")
+    says(page, "#source", "The address's m was ignored")
+    expect(page.locator("#verdict")).to_have_text("Black captures the queen on ply 1")
+    for query, verdict, detail in [
+        ("q3/4/4/1Q2_b_moves_a4a1&m=3", "YES for m = 3", "White captures the queen on ply 1."),
+        ("q3/4/4/4_w&m=3", "NO for m = 3", "Black has captured the queen."),
+        ("q3/4/4/1Q2_w_moves_b1a1&mode=puzzle", "Black to play and win", "Make your move"),
+        ("zzz", "The address holds no legal position", "'zzz': it has 1 rank"),
+    ]:
+        paste(page, f"/?fen={query}")
+        shows(page, verdict)
+        says(page, "#source", detail)
 
 
 def test_keyboard_alone_plays_a_move(visit):
@@ -263,21 +293,27 @@ def test_defence_replies_in_its_turn_unless_the_history_led_there(visit):
     expect(page.locator("#defence")).to_be_checked()
 
 
-def test_defence_waits_at_a_move_chosen_from_those_played(visit):
-    page = visit(f"?fen={LONGEST_WIN}&side=w")
-    page.click("#best")
+def test_defence_waits_at_a_move_chosen_from_those_played_unless_the_game_is_over(visit):
+    page = visit("?fen=2R1/3q/1Q2/4_w&side=w")
+    move(page, "c4d4")
     moves_played(page, 2)
-    page.locator("#played button").nth(1).click()
+    move(page, "b2d4")
+    moves_played(page, 3)
+    page.locator("#played button").last.click()
+    expect(page.locator("#source")).to_have_text("Black has none, so the game is over.")
+    page.locator("#played button").nth(1).press("Enter")
     says(page, "#source", "The defence waits")
-    shows(page, "on ply 86")
+    shows(page, "on ply 2")
 
 
 def test_every_press_of_an_arrow_counts_though_the_replies_come_later(visit):
-    page = visit(f"?fen={LONGEST_WIN}", before="network.held = 'probe'")
+    page = visit(f"?fen={LONGEST_WIN}", before="network.held = 'probe'", **CLIPBOARD)
     for key in 10 * ["ArrowRight"] + ["ArrowLeft"]:
         page.keyboard.press(key)
     for _ in range(5):  # A key that is held down counts once.
         page.keyboard.down("ArrowRight")
+    page.click("#copy-fen")
+    says(page, "#copy-fen", "Copied")
     page.evaluate("network.release()")
     shows(page, "on ply 77")
     moves_played(page, 10)
@@ -313,7 +349,7 @@ def test_choosing_the_side_to_move_loses_no_moves(visit):
 
 
 def test_dropped_piece_stays_and_its_move_does_not_wait_for_a_search(visit):
-    page = visit("?fen=3q/P1p1/4/1QR1_w", before="network.held = 'probe'")
+    page = visit("?fen=3q/P1p1/4/1QR1_w", before=FAST_CLOCK + "network.held = 'probe'")
     move(page, "c1d2")
     expect(square(page, "c1")).to_have_attribute("data-piece", "R")
     expect(page.locator("#board")).to_have_attribute("aria-busy", "false")
@@ -322,7 +358,13 @@ def test_dropped_piece_stays_and_its_move_does_not_wait_for_a_search(visit):
         moves_played(page, count)
     move(page, "a3a4")
     expect(square(page, "a4")).to_have_attribute("data-piece", "P")
-    page.locator("#promotion").get_by_label("white knight").press("Enter")
+    knight = page.locator("#promotion").get_by_label("white knight")
+    knight.hover()
+    page.mouse.down()
+    page.evaluate("network.release()")  # The search ends in the middle of the click.
+    says(page, "#moves", "a4=N")
+    expect(knight).to_be_focused()
+    page.mouse.up()
     says(page, "#played", "1. Rxc3 Qd3 2. a4=N")
     expect(page.locator("#text")).to_have_value("N3/2Rq/4/1Q2 b")
 
@@ -401,6 +443,10 @@ def test_thousand_games_are_listed_and_any_is_reached_by_its_number(visit):
         says(page, "#game", f"Game {number} of 1,000")
         shows(page, expected[number - 1])
         expect(game_row(page, number)).to_be_in_viewport(ratio=0.9)
+    page.focus("#game-number")
+    for number in (12, 2000, 7):
+        page.keyboard.type(f"{number}\n")
+    says(page, "#game", "Game 7 of 1,000")
     page.tap("#close-games")
     expect(page.locator("#game-list")).to_be_hidden()
 
@@ -438,21 +484,6 @@ def test_answer_from_the_list_is_not_explained_by_a_shorter_search(visit, tmp_pa
             )
 
 
-def test_text_box_loads_its_examples_and_the_address_of_the_page(visit):
-    page = visit()
-    page.get_by_text("What can I type here?").click()
-    fen, game = page.locator("#formats pre").all_inner_texts()
-    paste(page, fen)
-    shows(page, "White captures the queen on ply 1")
-    paste(page, game)
-    shows(page, "YES for m = 1")
-    address = page.url
-    paste(page, WIN_IN_THREE)
-    shows(page, "on ply 3")
-    paste(page, address)
-    shows(page, "YES for m = 1")
-
-
 def test_unsettled_game_is_unknown_and_its_defence_is_not_called_perfect(visit, tmp_path):
     with serving(tmp_path, seconds=0) as address:
         page = visit("", address)
@@ -461,89 +492,7 @@ def test_unsettled_game_is_unknown_and_its_defence_is_not_called_perfect(visit, 
         says(page, "#games-count", "2 unknown")
         expect(page.get_by_label("Play against the best defence found")).to_be_visible()
         says(page, "#advice", "tb build")
-
-
-def test_game_is_typed_over_several_lines_and_a_fen_needs_only_enter(visit):
-    page = visit()
-    page.focus("#text")
-    page.keyboard.type("1\n2 1 3\nQA3\nRC2\nQB1")
-    page.keyboard.press("Control+Enter")
-    shows(page, "YES for m = 3")
-    page.fill("#text", WIN_IN_THIRTEEN)
-    page.keyboard.press("Enter")
-    shows(page, "on ply 13")
-
-
-def test_entering_the_box_selects_the_fen_and_what_was_typed_is_never_replaced(visit):
-    page = visit(**CLIPBOARD)
-    page.click("#text")
-    page.keyboard.type("1 2 1 3 QA3 QB1")
-    for _ in "QB1":
-        page.keyboard.press("ArrowLeft")
-    # This is what the box sees when the user goes to another window to copy something.
-    for event in ("blur", "focus"):
-        page.dispatch_event("#text", event)
-    page.evaluate("navigator.clipboard.writeText('RC2 ')")
-    page.keyboard.press("ControlOrMeta+v")
-    expect(page.locator("#text")).to_have_value("1 2 1 3 QA3 RC2 QB1")
-    page.click("#best")
-    moves_played(page, 1)
-    page.reload()
-    page.click("#text", position={"x": 300, "y": 20})  # beyond the end of the line
-    page.keyboard.type("!")
-    expect(page.locator("#text")).to_have_value("1 2 1 3 QA3 RC2 QB1!")
-
-
-def paste_from_clipboard(page, text):
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.click("#text")
-    page.keyboard.press("ControlOrMeta+v")
-
-
-def test_pasted_file_replaces_the_last_and_cleared_text_stays_away(visit):
-    page = visit(**CLIPBOARD)
-    box = page.locator("#text")
-    for text, verdict in [
-        ("1\n2 1 3 QA3 RC2 QB1", "YES for m = 3"),
-        (SAMPLE_GAMES, "YES for m = 1"),
-        (WIN_IN_THIRTEEN, "on ply 13"),
-    ]:
-        paste_from_clipboard(page, text)
-        expect(box).to_have_value(text)
-        page.keyboard.press("Control+Enter")
-        shows(page, verdict)
-    page.click("#clear-text")
-    expect(box).to_be_focused()
-    page.click("#flip")
-    expect(box).to_have_value("")
-
-
-def test_caret_goes_to_the_line_of_a_mistake_and_an_edit_removes_the_error(visit):
-    page = visit(**CLIPBOARD)
-    game = "1 1 1\nQ A 1\nQ A 2\n"
-    before = f"1000\n{900 * game}1 1 1\n"
-    paste_from_clipboard(page, f"{before}K A 1\nQ A 2\n{99 * game}")
-    page.click("#load")
-    says(page, "#paste-error", "line 2703")
-    box = page.locator("#text")
-    expect(box).to_have_js_property("selectionStart", len(before))
-    top, height, whole = box.evaluate("box => [box.scrollTop, box.clientHeight, box.scrollHeight]")
-    assert top < whole * 2702.5 / 3002 < top + height
-    page.keyboard.press("Delete")
-    expect(page.locator("#paste-error")).to_be_hidden()
-
-
-def test_loaded_games_are_in_view_and_an_edited_game_is_the_one_opened(visit):
-    page = visit(**LAPTOP)
-    paste(page, SAMPLE_GAMES)
-    says(page, "#games-count", "6 games")
-    verdict, games = (page.locator(part).bounding_box() for part in ("#status", "#game-list"))
-    assert games["y"] >= verdict["y"] + verdict["height"]
-    expect(game_row(page, 6)).to_be_in_viewport(ratio=0.99)
-    game_row(page, 4).click()
-    paste(page, SAMPLE_GAMES.replace("3 3 86", "3 3 89"))
-    shows(page, "YES for m = 89")
-    says(page, "#game", "Game 4 of 6")
+        says(page, "#line", "none, as no win is known")
 
 
 def test_left_arrow_steps_back_after_a_drag(visit):
@@ -577,6 +526,9 @@ def test_main_line_is_numbered_on_from_the_moves_played_and_copied_as_pgn(visit)
     pgn = page.evaluate("navigator.clipboard.readText()")
     assert '[FEN "2Q1/1n2/RP2/3q w - - 0 1"]' in pgn
     assert re.search(r"1\. Qc3 Nd2 2\. b3 Nb1 .*7\. Qxd2#\s1-0", pgn, re.DOTALL)
+    page.evaluate("network.failing = 'pgn'")
+    page.click("#copy-pgn")
+    says(page, "#problem", "The server does not answer")
     page.evaluate("navigator.clipboard.writeText = undefined")
     page.click("#copy-fen")
     expect(page.locator("#copy textarea")).to_have_value("4/1PQ1/R2n/3q b")

@@ -68,7 +68,7 @@ def test_puzzle_of_a_chosen_length_is_dealt_and_solved(visit, tables):
 def test_drawn_position_is_called_no_puzzle(visit):
     page = visit("?fen=q3/4/4/1Q2_w&mode=puzzle")
     shows(page, "This position is no puzzle")
-    says(page, "#source", "Draw")
+    says(page, "#source", "White has no win. Draw")
 
 
 def test_order_of_promotions_does_not_give_the_answer_away(visit):
@@ -109,6 +109,43 @@ def test_puzzle_is_not_called_solved_once_its_solution_was_seen(visit, tables):
         shows(tab, "White to play and win")
         solve(tab, tables, 3)
         shows(tab, "Won, with help from the solution")
+
+
+def test_solution_read_in_another_tab_after_the_first_move_counts(visit, site):
+    page = open_puzzle(visit, "2R1/3q/1Q2/4_w")
+    move(page, "c4d4")
+    moves_played(page, 2)
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{site}?fen={page.input_value('#text')}")
+    says(other_tab, "#line", "Qxd4")
+    move(page, "b2d4")
+    shows(page, "Won, with help from the solution")
+
+
+def test_mistake_counts_however_it_was_taken_back(visit, tables):
+    page = open_puzzle(visit, WIN_IN_THREE)
+    move(page, "a3a1")
+    shows(page, "throws the win away")
+    for take_back in (page.go_back, page.locator("#restart").click):
+        take_back()
+        shows(page, "White to play and win")
+        solve(page, tables, 3)
+        shows(page, "Solved after a mistake")
+
+
+def test_win_by_a_move_of_unknown_result_is_not_judged(visit, site, tables):
+    def hide_the_results(route):
+        analysis = route.fetch().json()
+        if analysis["dtq"] == 3:
+            analysis["moves"] = [each | {"dtq": None} for each in analysis["moves"]]
+        route.fulfill(json=analysis)
+
+    page = visit(None)
+    page.route("**/api/probe*", hide_the_results)
+    page.goto(f"{site}?fen={WIN_IN_THREE}&mode=puzzle")
+    shows(page, "White to play and win")
+    solve(page, tables, 3)
+    says(page, "#source", "Whether every move was the fastest is unknown")
 
 
 def test_loading_the_position_of_a_puzzle_counts_as_seeing_its_solution(visit, tables):

@@ -24,7 +24,7 @@ from tablebase.explorer import searches
 from tablebase.explorer.searches import SEARCHES_AT_ONCE
 from tablebase.explorer.server import create_app, serve
 from tablebase.game.position import board_of
-from tablebase.reading.game_file import format_games
+from tablebase.reading.game_writer import format_games
 
 
 @pytest.fixture

@@ -124,7 +124,7 @@ def check_game(seen):
         assert not answers
         return
     assert seen["start"] == Position(GAMES.board(number - 1), WHITE).fen()
-    assert answers in ([], [(ANSWERS[number - 1], str(GAMES.limits[number - 1]))])
+    assert answers in ([], [(ANSWERS[number - 1], str(GAMES.m_values[number - 1]))])
 
 
 def check_values(seen, position, tables):

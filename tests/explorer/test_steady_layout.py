@@ -2,8 +2,10 @@
 
 import pytest
 from browsing import (
+    FAST_CLOCK,
     PHONE,
     SAMPLE_GAMES,
+    STOPPED_CLOCK,
     WIN_IN_THIRTEEN,
     game_row,
     middle,
@@ -17,10 +19,6 @@ from browsing import (
 from playwright.sync_api import expect
 from support import GAMES
 
-# With this script, any two clicks are as quick as a double click, however busy the machine is.
-STOPPED_CLOCK = "Object.defineProperty(Event.prototype, 'timeStamp', { get: () => 0 });"
-# With this one, no two clicks are.
-FAST_CLOCK = "let now = 0; " + STOPPED_CLOCK.replace("=> 0", "=> (now += 1000)")
 on_both_devices = pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "finger"])
 
 

@@ -2,20 +2,20 @@
 
 import { Board } from "./board.js";
 import { canPlayTopMove, drawControls, drawPromotion, keepingFocus } from "./controls.js";
-import { colourName, lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
+import { colourName, isStandard, lacksQueen, movesBetween, readFen, writeFen } from "./fen.js";
 import { drawEmptyFolder, getFolder, repairAdvice, watchFolder } from "./folder.js";
-import { drawGames, gameToOpen, gatherGames, watchGames } from "./games.js";
+import { drawGames, gameToOpen, gatherGames, noteMistake, watchGames } from "./games.js";
 import { drawHistogram } from "./histogram.js";
 import { loadState, saveState } from "./history.js";
 import { holdHeights } from "./layout.js";
 import { $, setText } from "./page.js";
 import { storePasted } from "./pasted.js";
-import { hasSeenSolution, nextLength, noteSolutionSeen, restarting, showingSolution } from "./puzzle.js";
-import { Replies } from "./replies.js";
+import { helpSoFar, nextLength, noteHelpAndMistakes, restarting, showingSolution } from "./puzzle.js";
+import { Replies, ask } from "./replies.js";
 import { drawResult } from "./result.js";
 import {
-  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, revisiting, rewinding,
-  settingsOf, startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
+  editing, endsInCapture, fromParameters, hidesAnswer, isOpponentsTurn, playing, respelling, revisiting,
+  rewinding, settingsOf, startOf, startingAt, startingGame, startingPuzzle, steppingBack, toParameters, turnIn,
 } from "./state.js";
 import { drawStatus } from "./status.js";
 import { acceptText, drawText, watchText } from "./text-box.js";
@@ -32,8 +32,9 @@ let state = loadState(fromParameters);
 //   topMoves     how many presses of "Best move" still wait for their position's analysis
 //   playingLine  true while the main line is being played automatically
 //   copied       "FEN" or "PGN", after that has been copied
+//   copyError    why the PGN could not be fetched
 //   textError    why the text in the box could not be loaded
-let pending = { attempt: new URLSearchParams(location.search).get("move") };
+let pending = {};
 
 let facts; // what `gather` last returned
 let timer;
@@ -50,7 +51,7 @@ const board = new Board({
 function changeState(changes, { replace = false, nextPending = {} } = {}) {
   const before = JSON.stringify(state);
   state = { ...state, ...(!replace && { isPaused: false, notice: "" }), ...changes };
-  noteSolutionSeen(state);
+  noteHelpAndMistakes(state);
   enteredAt = performance.now();
   saveState(state, toParameters(state), { replace: replace || JSON.stringify(state) === before });
   setPending(nextPending);
@@ -72,7 +73,7 @@ const PROBE_OPTIONS = { isCacheable: isComplete, mayChange: (analysis) => analys
 // wait for a search, since the route for PGN checks and spells a move. Only a puzzle needs its result.
 function legalMoves(attempt, analysis) {
   if (analysis) return analysis.moves.filter(({ uci }) => uci.startsWith(attempt));
-  if (state.mode === "puzzle" || !/^([a-d][1-4]){2}$/.test(attempt)) return undefined;
+  if (state.mode === "puzzle") return undefined;
   const moves = movesBetween(state.fen, attempt);
   const checks = moves.map(({ uci }) => replies.get("pgn", { fen: state.fen, moves: uci }));
   if (checks.some(({ value }) => !value)) return checks[0].refused ? [] : undefined;
@@ -97,6 +98,7 @@ function gather() {
   const listing = gatherGames(state, analysis, folder, replies);
   const outcome = request ? replies.get(request.route, request.parameters, request) : {};
   const textError = pending.textError ?? (request?.route === "read" && outcome.refused && outcome.error);
+  if (textError && request) noteMistake(request.body, textError);
   const failures = [!probe.refused && probe, !textError && outcome, distribution, listing.reply, folder].filter(({ error }) => error);
   for (const table of [...(analysis?.damaged_tables ?? []), ...(listing.damaged ?? [])]) damage.set(table.material, table);
   return {
@@ -107,7 +109,7 @@ function gather() {
     attempt: choices?.length === 0 ? "" : attempt,
     waitingFor: outcome.error ? undefined : request?.waitingFor,
     dealing: outcome.error ? undefined : request?.parameters.plies,
-    problem: failures[0]?.error,
+    problem: failures[0]?.error ?? pending.copyError,
     canRetry: analysis?.busy || failures.some(({ canRetry }) => canRetry),
     isLoading: !isOver && [probe, ...(hasHistogram ? [distribution] : [])].some(({ value, error }) => !value && !error),
   };
@@ -125,7 +127,7 @@ function draw() {
       editing: state.mode === "set-up",
       attempt,
       lastMove: attempt || (state.played.at(-1)?.uci ?? ""),
-      canMove: !isOver && !attempt && !isOpponentsTurn(state),
+      canMove: isStandard(state.fen) && !isOver && !attempt && !isOpponentsTurn(state),
       moves: analysis?.moves.map(({ uci }) => uci),
     });
     drawStatus(state, facts);
@@ -154,7 +156,7 @@ function takeAutomaticStep() {
   if (topMoves && !canPlayTopMove(state, facts)) return setPending({});
   if (choices.length === 1 && !analysis) return play(choices);
   if (!analysis || (request && !outcome.error)) return;
-  if (analysis.fen !== state.fen) return amendState({ fen: analysis.fen }); // the server's standard spelling
+  if (analysis.fen !== state.fen) return amendState(respelling(state, analysis.fen));
   if (state.mode === "puzzle" && state.puzzle.plies === null && !isOpponentsTurn(state)) {
     // A puzzle that was opened by its address gets its length from the analysis.
     return amendState({ puzzle: { ...state.puzzle, fen: startOf(state), plies: analysis.dtq ?? 0 } });
@@ -172,7 +174,7 @@ function takeAutomaticStep() {
 
 function play(moves, options) {
   const mode = state.mode === "set-up" ? "play" : state.mode;
-  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null, hasSeenSolution(state)), mode }, options);
+  changeState({ ...playing(state, moves, facts.analysis?.dtq ?? null, mode === "puzzle" && helpSoFar(state)), mode }, options);
 }
 
 function playOwn(moves) {
@@ -216,7 +218,7 @@ function loadText() {
     if (first.m === null) {
       changeState({ ...(first.fen !== state.fen && startingAt(first.fen)), mode: "play", pasted: "", game: null });
     } else {
-      const number = gameToOpen(games, state.game?.number ?? 1, facts.listing.games);
+      const number = gameToOpen(body, games, state.game?.number ?? 1, facts.listing.games);
       changeState({ ...startingGame(games, number), pasted: storePasted(body) });
     }
     // The text box may be far below the results, so scroll up to them, or to a warning.
@@ -226,23 +228,28 @@ function loadText() {
   send("read", {}, { body, waitingFor: "Reading…", then });
 }
 
+// Copying changes nothing, so it lets what is in progress go on.
+const noteCopy = (copied, copyError) => setPending({ ...pending, copied, copyError });
+
 async function copy(name, text) {
   try {
-    setPending({ copied: name });
     await navigator.clipboard.writeText(text);
+    noteCopy(name);
   } catch {
     // Browsers deny the clipboard to a page from another machine, so let the user copy the text.
-    setPending({});
+    noteCopy();
     $("#copy textarea").value = text;
     $("#copy").showModal();
     $("#copy textarea").select();
   }
 }
 
-function copyPgn() {
+async function copyPgn() {
   const line = (!hidesAnswer(state) && facts.analysis?.main_line) || [];
   const moves = [...state.played, ...line].map(({ uci }) => uci).join(",");
-  send("pgn", { fen: startOf(state), moves }, { then: ({ pgn }) => copy("PGN", pgn) });
+  const { value, error } = await ask(`api/pgn?${new URLSearchParams({ fen: startOf(state), moves })}`);
+  if (value) copy("PGN", value.pgn);
+  else noteCopy(null, error);
 }
 
 const clicks = {
@@ -268,7 +275,7 @@ const clicks = {
     $("#text").focus();
   },
   load: loadText,
-  "close-games": () => changeState({ pasted: "", game: null, beforeEdits: [] }),
+  "close-games": () => changeState({ pasted: "", game: null, beforeEdits: [] }, { nextPending: pending }),
   "copy-fen": () => copy("FEN", state.fen),
   "copy-pgn": copyPgn,
   "cancel-promotion": () => setPending({}),

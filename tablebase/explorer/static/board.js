@@ -3,7 +3,7 @@
 import { SQUARES, colourOf, isPiece, moved, pieceImage, pieceName, readFen } from "./fen.js";
 import { $, clickWithoutFocus, element, moveTabStop } from "./page.js";
 
-const ERASER = "-";
+const ERASER = $("#erase").dataset.item;
 const DRAG_PIXELS = 6;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -17,12 +17,9 @@ export class Board {
     Object.assign(this, { onMove, onEdit });
     this.cells = SQUARES.map((_, place) => element("button", { tabindex: place ? -1 : 0 }));
     $("#board").append(...this.cells);
-    this.tools = [..."QRBNP", ERASER, ..."qrbnp"].map((tool) =>
-      tool === ERASER
-        ? element("button", { "data-item": tool, class: "eraser" }, "Erase")
-        : element("button", { "data-item": tool, "aria-label": pieceName(tool) }, picture(tool)),
-    );
-    $("#palette").append(...this.tools);
+    const pieces = [..."QRBNPqrbnp"].map((piece) => element("button", { "data-item": piece, "aria-label": pieceName(piece) }, picture(piece)));
+    $("#palette").append(...pieces);
+    this.tools = [...pieces, $("#erase")];
     for (const button of [...this.cells, ...this.tools]) {
       button.onclick = () => this.dragged || this.tap(button.dataset.item);
       button.onpointerdown = (event) => this.watchDrag(event, button);
@@ -36,7 +33,7 @@ export class Board {
   // `attempt` shows where it was dropped.
   show(view) {
     const { fen, editing, attempt } = view;
-    if (editing !== this.view.editing || fen !== this.view.fen) this.selected = null;
+    if (editing !== this.view.editing || (fen !== this.view.fen && this.selected !== ERASER)) this.selected = null;
     const { pieces, turn } = readFen(fen);
     this.view = { ...view, turn, pieces: attempt ? moved(pieces, attempt.slice(0, 2), attempt.slice(2, 4)) : pieces };
     $("#board").ariaBusy = Boolean(attempt);
@@ -83,7 +80,7 @@ export class Board {
   }
 
   put(from, to) {
-    this.selected = null;
+    if (this.selected !== ERASER) this.selected = null;
     this.draw();
     if (this.view.editing) this.onEdit(moved(this.view.pieces, from, to));
     else if (this.allows(from, to)) this.onMove(from + to);
@@ -94,7 +91,8 @@ export class Board {
     const piece = this.pieceToPickUp(from);
     const { fen } = this.view;
     this.dragged = false;
-    if (!piece || piece === ERASER || start.button) return;
+    const isErasing = from === ERASER || (this.selected === ERASER && SQUARES.includes(from));
+    if (!piece || isErasing || start.button) return;
     const ghost = Object.assign(picture(piece), { className: "ghost", width: this.cells[0].offsetWidth });
     const listeners = new AbortController();
     const listen = (type, handler) => addEventListener(type, handler, { signal: listeners.signal });

@@ -7,7 +7,6 @@ import { nextLength, showingSolution } from "./puzzle.js";
 import { hidesAnswer, isOpponentsTurn, steppingBack, turnIn, userSide } from "./state.js";
 
 const PUZZLE_LENGTHS = [3, 5, 7, 9, 11, 13, 15, 17, 19, 21];
-const PROMOTIONS = [..."rbn"];
 
 // The analysis need not have arrived, since a press of the button waits for it.
 export function canPlayTopMove(state, { probe, analysis, isOver, attempt }) {
@@ -58,13 +57,12 @@ function drawLength(state, dealing) {
 export function drawPromotion({ fen }, choices, play) {
   const dialog = $("#promotion");
   if (choices.length < 2) return dialog.close();
-  setChildren("#promotions", choices, () =>
-    PROMOTIONS.map((letter) => {
-      const move = choices.find(({ uci }) => uci[4] === letter);
-      const symbol = turnIn(fen) === "w" ? letter.toUpperCase() : letter;
-      return element("button", { "aria-label": pieceName(symbol), onclick: () => play([move]) }, picture(symbol));
-    }),
-  );
+  // The buttons must outlast the choices, which are replaced when a search ends.
+  const symbols = turnIn(fen) === "w" ? "RBN" : "rbn";
+  setChildren("#promotions", [symbols], () => [...symbols].map((symbol) => element("button", { "aria-label": pieceName(symbol) }, picture(symbol))));
+  [...$("#promotions").children].forEach((button, place) => {
+    button.onclick = () => play(choices.filter(({ uci }) => uci[4] === symbols[place].toLowerCase()));
+  });
   if (!dialog.open) dialog.showModal();
 }
 
@@ -78,7 +76,10 @@ export function keepingFocus(draw) {
   }
   draw();
   if (!focusedGroup || document.activeElement !== document.body) return;
-  (focused.isConnected ? focused : focusedGroup.querySelector("button:not([tabindex='-1'])"))?.focus({ preventScroll: true });
+  const next = focused.isConnected ? focused : focusedGroup.querySelector("button:not([tabindex='-1'])");
+  next?.focus({ preventScroll: true });
+  // The page may scroll for the keyboard, but not under the pointer.
+  if (next?.matches(":focus-visible")) next.scrollIntoView({ block: "nearest" });
 }
 addEventListener("pointerdown", () => (focusedGroup = null));
 

@@ -57,3 +57,6 @@ export function movesBetween(fen, squares) {
     fen: writeFen({ pieces: moved({ ...pieces, [from]: letter || pieces[from] }, from, to), turn: turn === "w" ? "b" : "w" }),
   }));
 }
+
+// An address may spell a FEN in other ways, such as with moves after it. Only the server can read those.
+export const isStandard = (fen) => writeFen(readFen(fen)) === fen;

@@ -1,14 +1,14 @@
 // The pasted games: their answers and their list.
 
-import { $, element, setChildren, setText, withCommas } from "./page.js";
+import { $, element, selectByClick, setChildren, setText, withCommas } from "./page.js";
 import { pastedFile } from "./pasted.js";
 
 // An answer is true, false, null if the search ran out of time, or undefined until it arrives.
 export const answerWord = (answer) => (answer === undefined ? "…" : answer === null ? "unknown" : answer ? "YES" : "NO");
 
 // The answer for the limit m that follows from the analysis of a game's position.
-export function answerFrom({ dtq, searched_plies }, m) {
-  if (dtq !== null) return dtq > 0 && dtq <= m;
+export function answerFrom({ category, dtq, searched_plies }, m) {
+  if (category !== "unknown") return category === "win" && dtq <= m;
   return searched_plies >= (m % 2 ? m : m - 1) ? false : null; // White wins only on odd plies
 }
 
@@ -39,10 +39,25 @@ export function gatherGames({ pasted, game, played }, analysis, folder, replies)
   return { games, answers, damaged, answer: listed === undefined ? analysed : listed, reply };
 }
 
-// After a file is edited and loaded again, the user wants the first game that changed, or else the same one.
-export function gameToOpen(games, current, listed = []) {
+let mistake; // the `text` that was last refused for a mistake in a game, and that game's `number`
+
+export function noteMistake(text, error) {
+  const number = Number(error.match(/\bline \d+\W+game (\d+)/)?.[1]);
+  if (number) mistake = { text, number };
+}
+
+// A file may be mended in an editor and pasted again, so it is known by its first or its last third.
+function isEditOf(original, text) {
+  const third = Math.ceil(original.length / 3);
+  return text.startsWith(original.slice(0, third)) || text.endsWith(original.slice(-third));
+}
+
+// After an edit, the user wants the game that was mended, or the first that changed, or else the same one.
+export function gameToOpen(text, games, current, listed = []) {
+  const mended = mistake && isEditOf(mistake.text, text) && Math.min(mistake.number, games.length);
+  mistake = null;
   const changed = games.findIndex(({ fen, m }, index) => fen !== listed[index]?.fen || m !== listed[index].m);
-  return changed + 1 || Math.min(current, games.length);
+  return mended || changed + 1 || Math.min(current, games.length);
 }
 
 // The list is made of buttons, because a <select> scrolls back to its choice when an option changes.
@@ -87,9 +102,13 @@ export function watchGames(open) {
     list.focus({ preventScroll: true });
     if (list.children[number - 1]) open(number);
   };
-  $("#game-number").onfocus = ({ target }) => target.select();
+  // The number is selected whenever the user may type the next, which then replaces it.
+  const field = $("#game-number");
+  field.onfocus = field.oninvalid = () => field.select();
+  field.onmousedown = (event) => document.activeElement === field || selectByClick(event);
   $("#go-to-game").onsubmit = (event) => {
     event.preventDefault();
-    open($("#game-number").valueAsNumber);
+    open(field.valueAsNumber);
+    if (document.activeElement === field) field.select();
   };
 }

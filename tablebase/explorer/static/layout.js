@@ -52,3 +52,12 @@ function noteClick(event) {
 
 for (const type of ["pointerdown", "mousedown", "click"]) addEventListener(type, ignoreStrayClick, { capture: true });
 addEventListener("click", noteClick, { capture: true });
+
+// The verdict's box grows if a text needs it. It then keeps that height, unless the text was an error.
+const setStatusHeight = (pixels) => document.documentElement.style.setProperty("--tallest-status", `${pixels}px`);
+const holdStatusHeight = () => $("#problem").hidden && setStatusHeight($("#status").getBoundingClientRect().height);
+new ResizeObserver(holdStatusHeight).observe($("#status"));
+addEventListener("resize", () => {
+  setStatusHeight(0);
+  holdStatusHeight();
+});

@@ -52,6 +52,16 @@ export function clickWithoutFocus(event) {
   document.activeElement.blur();
 }
 
+// Lets a press of the mouse select a field's text, where it would place a caret. The text stays where it is.
+export function selectByClick(event) {
+  const field = event.target;
+  const { scrollTop } = field;
+  event.preventDefault();
+  field.focus({ preventScroll: true });
+  field.select();
+  requestAnimationFrame(() => (field.scrollTop = scrollTop)); // Firefox scrolls to the selection's end
+}
+
 // Focuses `next`, if there is one, and makes it the only tab stop among the buttons.
 export function moveTabStop(buttons, next) {
   if (!next) return;

@@ -39,7 +39,8 @@ export function drawResult(state, found, { play, rewind }) {
   $("#line").hidden = hidesAnswer(state);
   setChildren("#line", [analysis, played, state.mode], () => {
     const label = element("b", {}, state.mode === "puzzle" ? "Solution: " : "Main line: ");
-    if (!line.length) return analysis?.moves.length ? [label, note("none, as no win is known")] : [];
+    const reason = analysis?.dtq === 0 ? "the position is a draw" : "no win is known";
+    if (!line.length) return moves.length ? [label, note(`none, as ${reason}`)] : [];
     const steps = numbered(firstPly + played.length, line, line[0], (count) => play(line.slice(0, count)));
     const ending = analysis.ends_with_no_legal_move ? `(${colourName(turnIn(line.at(-1).fen))} has no legal move)` : "";
     return [label, ...steps, ending];

@@ -1,6 +1,6 @@
 // The board page's state, and what follows from it. Nothing here touches the page or the server.
 
-import { readFen } from "./fen.js";
+import { isStandard, readFen } from "./fen.js";
 
 const MOST_EDITS = 50; // every history entry holds this list
 
@@ -13,7 +13,7 @@ const PARAMETER_RULES = {
 const INITIAL_STATE = {
   fen: "1q2/4/1p1N/Q3 w",
   // The moves that led here. Each has `uci`, `san`, the FEN that it was played `from`, its `dtq`,
-  // the `best` distance that any move had there, and `hadHelp` if a puzzle's solution had been seen.
+  // the `best` distance that any move had there, and in a puzzle `hadHelp` and `isRetry`: see puzzle.js.
   played: [],
   // What each edit replaced, so that it can be undone: `fen`, `played`, `game`, and the `mode` it was made in.
   beforeEdits: [],
@@ -21,6 +21,7 @@ const INITIAL_STATE = {
   defence: false, // whether the computer plays the other side
   side: null, // the user's side against the defence; null means the side that moved first
   isPaused: false, // the defence waits, because the user went back to its turn
+  query: "", // the address's parameters, while the server has yet to read their FEN
   notice: "", // what was ignored in the address; it shows until the user's next step
   flipped: false,
   pasted: "", // the key of a pasted game file: see pasted.js
@@ -47,8 +48,9 @@ export function fromParameters(parameters) {
   const game = Number.isInteger(m) && m > 0 && turnIn(fen) === "w" && mode !== "puzzle" ? { number: null, m } : null;
   const ignored = Object.entries({ m: game, mode, side }).filter(([name, value]) => parameters.has(name) && !value);
   const notice = ignored.map(([name]) => `The address's ${name} was ignored: ${PARAMETER_RULES[name]}.`).join(" ");
-  if (mode === "puzzle") return { ...INITIAL_STATE, ...startingPuzzle(fen, null, side), notice };
-  return { ...INITIAL_STATE, fen, mode: mode ?? "play", game, defence: Boolean(side), side: side ?? null, notice };
+  const opened = { ...INITIAL_STATE, ...(isStandard(fen) ? { notice } : { query: String(parameters) }) };
+  if (mode === "puzzle") return { ...opened, ...startingPuzzle(fen, null, side) };
+  return { ...opened, fen, mode: mode ?? "play", game, defence: Boolean(side), side: side ?? null };
 }
 
 // A puzzle's address is that of its first position, whatever has been played since.
@@ -68,6 +70,14 @@ export function toParameters(state) {
 // Each function below returns changes to the state.
 
 export const startingAt = (fen) => ({ fen, played: [], game: null, beforeEdits: [] });
+
+// Reads the address again with the server's spelling of its FEN, since the side to move may differ.
+export function respelling(state, fen) {
+  const parameters = new URLSearchParams(state.query);
+  parameters.set("fen", fen);
+  const { query, notice, game, puzzle } = fromParameters(parameters);
+  return { fen, query, notice, game, puzzle: puzzle ?? state.puzzle };
+}
 
 const undoingEdit = ({ beforeEdits, mode }) => ({ ...beforeEdits.at(-1), mode, beforeEdits: beforeEdits.slice(0, -1) });
 
@@ -89,9 +99,9 @@ export function startingPuzzle(fen, plies, solver = turnIn(fen)) {
 
 // `best` is the distance before the first move. Moves of the main line come without a distance of
 // their own: each is a best move, and leaves the other side one ply less.
-export function playing({ fen, played }, moves, best, hadHelp) {
+export function playing({ fen, played }, moves, best, help) {
   for (const { uci, san, dtq = best, fen: next } of moves) {
-    played = [...played, { from: fen, uci, san, dtq, best, hadHelp }];
+    played = [...played, { from: fen, uci, san, dtq, best, ...help }];
     fen = next;
     best = Math.sign(best) - best;
   }

@@ -1,6 +1,6 @@
 // The headline beside the board: a verdict, a game's answer, the judgement of a puzzle move, or an error.
 
-import { colourName, swappedMaterial } from "./fen.js";
+import { colourName, isStandard, swappedMaterial } from "./fen.js";
 import { answerFrom, answerWord } from "./games.js";
 import { $, plies, setText, withCommas } from "./page.js";
 import { puzzleStatus } from "./puzzle.js";
@@ -15,6 +15,7 @@ function origin({ source, material, busy, damaged_tables }) {
 }
 
 function positionStatus(state, { probe, analysis, isOver }) {
+  if (probe.refused && !isStandard(state.fen)) return { headline: "The address holds no legal position", detail: probe.error, kind: "error" };
   if (probe.refused) return { headline: "This is not a legal position", detail: probe.error.replace(/^FEN '[^']*': /, ""), kind: "error" };
   if (probe.error) return { headline: "No answer", kind: "error" };
   const puzzle = state.mode === "puzzle" && puzzleStatus(state, analysis);
@@ -44,9 +45,10 @@ function gameLabel({ game, played }, { games, answer }) {
   return `${name} (${result}m = ${game.m}), after ${plies(played.length)}`;
 }
 
-function hint({ notice, isPaused, played, beforeEdits }) {
+function hint({ notice, isPaused, played, beforeEdits }, { analysis, textError }) {
+  if (textError) return "The text was not loaded, so the board is as it was.";
   if (notice) return notice;
-  if (isPaused) return "The defence waits here. Play its move to go on.";
+  if (isPaused && analysis?.moves.length) return "The defence waits here. Play its move to go on.";
   return !played.length && beforeEdits.at(-1)?.played.length && "Back undoes this change, and brings back the moves played.";
 }
 
@@ -59,7 +61,7 @@ export function drawStatus(state, facts) {
   setText("#game", gameLabel(state, listing));
   setText("#verdict", status.headline);
   $("#verdict").className = status.kind ?? "";
-  setText("#source", !problem && (waitingFor || (!probe.error && hint(state)) || status.detail));
+  setText("#source", !problem && (waitingFor || (!probe.error && hint(state, facts)) || status.detail));
   setText("#problem", problem);
   $("#retry").hidden = !canRetry;
 }

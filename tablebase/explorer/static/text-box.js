@@ -1,32 +1,33 @@
 // The text box, which takes a FEN, an address of this page or a game file.
 
-import { $, setText } from "./page.js";
+import { $, selectByClick, setText } from "./page.js";
 import { pastedFile, saveInTab } from "./pasted.js";
+import { isAllSelected, replaceText, saveUndoStep } from "./undo.js";
 
 const MOST_ROWS = 5;
-// A FEN, an address, or a count of games and the start of the first. None can be a part of another text.
-const WHOLE_TEXT = /\/.*\/|^[^\w\n]*(\d+\W+){4}[a-z]/im;
-const box = $("#text");
-let holdsPosition; // whether the page's own text, the box's default value, is a FEN
+const box = $("#text"); // its default value is the loaded text
+let drawnFen;
+let isInUse = false; // whether the user has clicked or typed in the box since entering or loading it
 
 const hasFocus = () => document.activeElement === box;
 const fitRows = () => (box.rows = box.value.split("\n", MOST_ROWS).length);
 const draft = () => (box.value === box.defaultValue ? "" : box.value.trim() && box.value);
 
-// The position's FEN is selected, so that a paste replaces it. The user's own text never is.
-const canSelect = () => holdsPosition && !draft();
+// As in a browser's address bar, loaded text is selected on entry, so that a paste replaces it.
+const canSelect = () => !isInUse && !draft();
 
 // The box shows the pasted games, or else the position. A draft stays until it is loaded or deleted.
 export function drawText({ pasted, fen }, error) {
   const text = pastedFile(pasted)?.text ?? fen;
-  holdsPosition = text === fen;
   if (text !== box.defaultValue) {
     const shown = draft() || text;
+    if (![shown, drawnFen, ""].includes(box.value)) saveUndoStep();
     box.defaultValue = text;
     if (box.value !== shown) box.value = shown;
     fitRows();
-    if (hasFocus() && canSelect()) box.select();
+    if (hasFocus() && !draft()) box.select();
   }
+  drawnFen = fen;
   if (!setText("#paste-error", error) || !error) return;
   const line = error.match(/\bline (\d+)/)?.[1];
   if (line) goToLine(line);
@@ -44,35 +45,36 @@ function goToLine(number) {
 // Call this once a text has been read, so that it no longer counts as a draft.
 export function acceptText(text) {
   box.defaultValue = text;
+  isInUse = false;
+  if (hasFocus() && canSelect()) box.select();
 }
 
 export function watchText({ load, onEdit }) {
   box.value = JSON.parse(sessionStorage.draft ?? '""');
   addEventListener("pagehide", () => saveInTab("draft", draft()));
-  box.onfocus = () => canSelect() && box.select();
+  // WebKit drops a selection that is made as Tab enters the box, so it is made again when the key comes up.
+  box.onfocus = box.onkeyup = () => canSelect() && box.select();
+  // The box keeps the focus while the user fetches a line from another window, and so keeps its caret.
+  box.onblur = () => (isInUse &&= hasFocus() && !isAllSelected());
   box.onmousedown = (event) => {
-    if (hasFocus() || !canSelect()) return;
-    event.preventDefault(); // otherwise WebKit would replace the selection with a caret
-    box.focus();
+    if (canSelect()) selectByClick(event);
+    // Chromium answers a tap on a selection with a menu, and not with a caret.
+    else if (event.sourceCapabilities?.firesTouchEvents && isAllSelected()) box.setSelectionRange(0, 0);
+    isInUse = true;
   };
   box.oninput = () => {
     fitRows();
     onEdit();
   };
-  // Editing the selection could be undone, but Chromium takes seconds to delete a thousand games that way.
-  const replaceText = (text) => {
-    box.value = text;
+  $("#clear-text").onclick = () => {
     box.focus();
-    box.oninput();
+    box.select();
+    if (box.value) saveUndoStep();
+    replaceText("");
   };
-  $("#clear-text").onclick = () => replaceText("");
-  box.onpaste = (event) => {
-    const text = event.clipboardData.getData("text");
-    if (!WHOLE_TEXT.test(text.replace(/#.*/g, "").slice(0, 4000))) return;
-    event.preventDefault();
-    replaceText(text);
-  };
+  $("#formats").ontoggle = ({ target }) => target.scrollIntoView({ block: "nearest" });
   box.onkeydown = (event) => {
+    isInUse = true;
     // A game takes several lines, so Enter alone loads only what looks like a whole FEN.
     const isOneFen = !event.shiftKey && !box.value.includes("\n") && box.value.split("/").length > 3;
     if (event.key !== "Enter" || !(isOneFen || event.ctrlKey || event.metaKey)) return;
