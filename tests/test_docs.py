@@ -48,7 +48,7 @@ def as_a_reader(six_pieces, tmp_path, monkeypatch):
     """Stand where a reader does after `make demo`."""
     shutil.copytree(ROOT / "data", tmp_path / "data")
     (tmp_path / "tables").mkdir()
-    for table in six_pieces.iterdir():
+    for table in six_pieces.glob("*.h5"):
         (tmp_path / "tables" / table.name).hardlink_to(table)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TB_TABLES", str(tmp_path / "tables"))
