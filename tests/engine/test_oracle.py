@@ -119,11 +119,12 @@ SEARCH_IN_A_DAEMON = """
 import sys, threading, time
 from tablebase import Position, Tablebase
 
-position = Position.from_fen("rnbq/pr1p/PR1P/QBNR w")
+position = Position.from_fen("n2q/Q1p1/BN1b/bBRB w")  # A win in 127 plies outlasts the test.
 search = lambda: Tablebase(sys.argv[1]).analyse(position, seconds=3600, jobs=2)
 threading.Thread(target=search, daemon=True).start()
 while threading.active_count() < 3:
     time.sleep(0.01)
+assert [each.name for each in threading.enumerate() if not each.daemon] == ["MainThread"]
 """
 
 
