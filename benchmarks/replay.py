@@ -41,7 +41,8 @@ class ReplayedWorkers:
 
     def _seconds(self, grant: Grant) -> float:
         batches = 1 + grant.spare_memory // self.workload.costs[grant.table].memory
-        return table_seconds(grant.table, grant.threads, batches)
+        sharing = sum(each.worker == grant.worker for each in self.allocation.grants.values())
+        return table_seconds(grant.table, grant.threads, batches, sharing)
 
 
 def replay(workload: Workload, cores: int, memory: int) -> float:

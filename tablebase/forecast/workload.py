@@ -20,6 +20,7 @@ class Layout(NamedTuple):
     workers: int
     are_processes: bool  # Otherwise they are threads of the calling process.
     jobs: int  # the solving threads of all workers
+    most_tables: int  # that run at once
     room: int  # the bytes for the batches of all workers
     is_tight: bool  # Must a worker return its freed memory, for another to use?
     cache_bytes: int  # for each worker
@@ -81,6 +82,8 @@ class Workload:
             workers,
             are_processes=self.seconds >= _LEAST_SECONDS_FOR_PROCESSES,
             jobs=jobs,
+            # A table that has no memory of its own, as in a proof, needs a whole cache.
+            most_tables=jobs if largest else workers,
             room=room,
             is_tight=room < (jobs + workers) * largest,
             cache_bytes=self.least_cache + more_cache,

@@ -22,22 +22,26 @@ class Allocation:
     def __init__(self, workload: Workload, layout: Layout) -> None:
         self.grants: dict[Material, Grant] = {}
         self._workload = workload
-        self._idle = list(range(layout.workers))
+        self._most_tables = layout.most_tables
+        self._tables_by_worker = dict.fromkeys(range(layout.workers), 0)
         self._cores, self._room = layout.jobs, layout.room
 
     def start(self, table: Material) -> bool:
-        if not (self._cores and self._idle):
+        """Give the table to the worker that has fewest, since a worker's tables share its GIL."""
+        if not self._cores or len(self.grants) == self._most_tables:
             return False
         if (memory := self._workload.costs[table].memory) > self._room:
             return False
-        self.grants[table] = Grant(table, self._idle.pop(), 1, 0)
+        worker = min(self._tables_by_worker, key=self._tables_by_worker.__getitem__)
+        self.grants[table] = Grant(table, worker, 1, 0)
+        self._tables_by_worker[worker] += 1
         self._cores -= 1
         self._room -= memory
         return True
 
     def finish(self, table: Material) -> None:
         grant, cost = self.grants.pop(table), self._workload.costs[table]
-        self._idle.append(grant.worker)
+        self._tables_by_worker[grant.worker] -= 1
         self._cores += grant.threads
         self._room += cost.memory + grant.spare_memory
 

@@ -33,7 +33,7 @@ class _LocalWorkers:
     def __init__(self, allocation: Allocation) -> None:
         self._allocation = allocation
         self._workers: list[Worker | WorkerProcess] = []
-        self._given: dict[int, Grant] = {}
+        self._given: dict[Material, Grant] = {}
         self._inbox: SimpleQueue[Report | BaseException] = SimpleQueue()
 
     def add_worker(self, settings: Settings, layout: Layout) -> Worker | WorkerProcess:
@@ -51,8 +51,8 @@ class _LocalWorkers:
         """Go on until a table ends, since no other can start before that."""
         self._allocation.share_spare_cores()
         for grant in self._allocation.grants.values():
-            if grant != self._given.get(grant.worker):
-                self._given[grant.worker] = grant
+            if grant != self._given.get(grant.table):
+                self._given[grant.table] = grant
                 self._workers[grant.worker].give(grant)
         deadline = time.monotonic() + _POLL_SECONDS
         with suppress(Empty):

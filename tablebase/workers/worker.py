@@ -1,6 +1,7 @@
-"""A worker of this machine. It does one table at a time, and keeps its cache between them."""
+"""A worker of this machine. Its tables each have their own threads, and share its cache."""
 
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -28,28 +29,29 @@ class Worker:
         self._settings, self._send = settings, send
         self._cache = TableCache(settings.folder, settings.cache_bytes)
         self._is_stopped = False
-        self._grant: Grant | None = None
-        self._thread: threading.Thread | None = None
+        self._given: dict[Material, tuple[ThreadPool, int]] = {}  # with the spare memory so far
+        self._threads: list[threading.Thread] = []
 
     def give(self, grant: Grant) -> None:
         """Start the grant's table, or let it have more if it has been started."""
-        old = self._grant if self._grant and self._grant.table == grant.table else None
-        self._grant = grant
-        if not old:
-            self._pool = ThreadPool(MemoryBudget(0, is_tight=self._settings.is_tight))
-        self._pool.budget.add(grant.spare_memory - (old.spare_memory if old else 0))
-        self._pool.grow_to(grant.threads)
+        old = self._given.get(grant.table)
+        pool, memory = old or (ThreadPool(MemoryBudget(0, is_tight=self._settings.is_tight)), 0)
+        self._given[grant.table] = pool, grant.spare_memory
+        pool.budget.add(grant.spare_memory - memory)
+        pool.grow_to(grant.threads)
         if not old:
             require_headroom()
-            self._thread = threading.Thread(target=self._run, args=(grant.table, self._pool))
-            self._thread.start()
+            thread = threading.Thread(target=self._run, args=(grant.table, pool))
+            self._threads.append(thread)
+            thread.start()
 
     def stop(self) -> None:
         self._is_stopped = True
 
     def wait(self, seconds: float | None = None) -> None:
-        if self._thread and self._thread.is_alive():
-            self._thread.join(seconds)
+        began = time.monotonic()
+        for thread in filter(threading.Thread.is_alive, self._threads):
+            thread.join(seconds and seconds - (time.monotonic() - began))
 
     def _run(self, table: Material, pool: ThreadPool) -> None:
         def go_on(share: float) -> bool:
