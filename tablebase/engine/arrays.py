@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # `help` would spell out `ArrayLike`, in 500 characters.
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -110,13 +111,36 @@ def _distances_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> 
 def _outcomes_of(boards: PackedBoards, engine: Engine, limit: Limit | None) -> NDArray[np.int16]:
     """Give each move its distance for the side that plays it, counting the move."""
     outcomes, moves = np.full((len(boards), len(MOVES)), ILLEGAL, np.int16), _moves_of(boards)
-    # Each portion goes through the tables once. A few take less memory than one would.
-    size = max(_LEAST_PORTION, ceil_div(len(boards), _MOST_PORTIONS))
-    for portion in split(boards.sorted()[0], size):
-        squares, turns, places = _expanded(moves, portion, outcomes, engine.jobs)
-        after = _distances_of(PackedBoards(squares.data, turns.data), engine, limit)
+
+    def fill_in(rows: memoryview, jobs: int | None = 1) -> None:
+        squares, turns, places = _expanded(moves, rows, outcomes, jobs)
+        children = PackedBoards(squares.data, turns.data)
+        after = _distances_of(children, engine._replace(jobs=jobs), limit)
         outcomes.put(places, np.where(after == UNSETTLED, after, -after - np.sign(after)))
+
+    rows = boards.sorted()[0]  # Neighbours need the same tables.
+    if not limit and len(rows) > _BOARDS_AT_ONCE:  # A search shares the cores out itself.
+        rows = _run_while_tables_fit(fill_in, rows, engine)
+    # Each portion goes through the tables once. A few take less memory than one would.
+    for portion in split(rows, max(_LEAST_PORTION, ceil_div(len(rows), _MOST_PORTIONS))):
+        fill_in(portion, engine.jobs)
     return outcomes
+
+
+def _run_while_tables_fit(
+    work: Callable[[memoryview], None], rows: memoryview, engine: Engine
+) -> memoryview:
+    """Give each core small parts of the rows, and return the rows that are left.
+
+    That keeps all cores busy, but once the cache evicts, each part might read its tables again.
+    """
+    parts = iter(split(rows, _BOARDS_AT_ONCE))
+
+    def next_part() -> memoryview | None:
+        return None if engine.tables.cache.has_evicted else next(parts, None)
+
+    run_tasks(work, iter(next_part, None), as_jobs(engine.jobs))
+    return rows[len(rows) - sum(map(len, parts)) :]
 
 
 def _expanded(

@@ -47,6 +47,7 @@ class TableCache:
 
     def __init__(self, folder: Path, cache_bytes: int | None) -> None:
         self.folder, self.given_bytes = folder, cache_bytes
+        self.has_evicted = False  # since it was last cleared
         self._open: OrderedDict[Material, _OpenTable] = OrderedDict()
         self._summaries: dict[Material, tuple[Stamp, Summary]] = {}
         self._found: set[Material] = set()  # Their files have been seen.
@@ -121,7 +122,7 @@ class TableCache:
         self._summaries.clear()
         self._found.clear()
         self._evict_down_to(0)
-        self._meter.limit = self._first_limit()
+        self._meter.limit, self.has_evicted = self._first_limit(), False
         if was_used:
             return_freed_memory()
 
@@ -152,4 +153,5 @@ class TableCache:
 
 def _make_room(reference: "weakref.ref[TableCache]") -> None:
     if (cache := reference()) and not cache._try_to_grow():
+        cache.has_evicted = True
         cache._evict_down_to(int(_KEPT_SHARE * cache.limit))

@@ -65,13 +65,14 @@ def test_mask_and_played_moves_are_the_plain_ones():
     assert len(set(moves)) == len(MOVES)
 
 
-def test_outcomes_from_the_tables_are_those_of_the_plain_moves(tables, monkeypatch):
+@pytest.mark.parametrize("cache_bytes", [None, 10**6, 0])
+def test_outcomes_from_the_tables_are_those_of_the_plain_moves(tables, monkeypatch, cache_bytes):
     monkeypatch.setattr("tablebase.engine.arrays._BOARDS_AT_ONCE", 37)
     monkeypatch.setattr("tablebase.engine.arrays._LEAST_PORTION", 1)
     positions = random_positions(range(2, 7), 60) + random_positions(
         range(2, 7), 60, plain.quiet_position
     )
-    outcomes = tables.probe_moves(*arrays_of(positions))
+    outcomes = Tablebase(tables.folder, cache_bytes=cache_bytes).probe_moves(*arrays_of(positions))
     assert outcomes.dtype == np.int16
     for position, row in zip(positions, outcomes.tolist(), strict=True):
         expected = dict.fromkeys(NAMES, ILLEGAL) | {
