@@ -40,14 +40,6 @@ class ChildResult(NamedTuple):
     seconds: float
     exceeded: Limit | None  #: the limit at which it was stopped
 
-    @property
-    def ending(self) -> str:
-        """Say how it ended, as in "exit status 3" or "signal 11 (Segmentation fault)"."""
-        if self.status < 0:
-            return f"signal {-self.status} ({signal.strsignal(-self.status)})"
-        # Windows reports a crash as a status that is known by its hexadecimal digits.
-        return f"exit status {self.status:{'#x' if self.status >= 2**31 else 'd'}}"
-
 
 def run_child(command: Sequence[str], stdin: bytes, seconds: float) -> ChildResult:
     """Run a command without a shell, and then end every process that it started.

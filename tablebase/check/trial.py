@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..generate.games import Game, file_of
+from ..system.processes import describe_exit
 from ..util.wording import counted, format_size, quoted
 from .answer_key import AnswerKey
 from .children import MAX_OUTPUT_BYTES, OUTPUT_VARIABLE, ChildResult, run_child
@@ -83,7 +84,8 @@ class Solution(NamedTuple):
             detail = f"stopped after printing more than {format_size(MAX_OUTPUT_BYTES)}"
             return failure("Too many answers" if count > len(games) else "Malformed answer", detail)
         if result.status:
-            return failure("Crash", f"it ended with {result.ending}")._replace(status=result.status)
+            ending = f"it ended with {describe_exit(result.status)}"
+            return failure("Crash", ending)._replace(status=result.status)
         if malformed:
             number = output.count(b"\n", 0, end) + 1
             line = output[end : end + _QUOTED_BYTES].partition(b"\n")[0].decode(errors="replace")

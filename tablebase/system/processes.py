@@ -70,6 +70,8 @@ def take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
 
 
 def describe_exit(status: int) -> str:
+    """Say how a process ended, as in "exit status 3" or "signal 11 (Segmentation fault)"."""
     if status < 0:
-        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-    return f"ended with status {status}"
+        return f"signal {-status} ({signal.strsignal(-status)})"
+    # Windows reports a crash as a status that is known by its hexadecimal digits.
+    return f"exit status {status:{'#x' if status >= 2**31 else 'd'}}"

@@ -79,8 +79,8 @@ def _error_for_exit(status: int) -> Exception:
     if address_limit() and status > 0:  # A library that cannot get memory may just exit.
         return MemoryError()
     return BuildError(
-        f"a worker process {describe_exit(status)}. If the system ran out of memory, lower "
-        "--memory. Finished tables are kept."
+        f"a worker process ended with {describe_exit(status)}. If the system ran out of memory, "
+        "lower --memory. Finished tables are kept."
     )
 
 

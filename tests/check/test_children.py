@@ -12,6 +12,7 @@ from support import PATIENCE, wait_until
 
 from tablebase import InputError
 from tablebase.check.children import MAX_OUTPUT_BYTES, run_child
+from tablebase.system.processes import describe_exit
 
 START_A_SLEEPER = """
 import subprocess, sys, time
@@ -36,7 +37,7 @@ def test_more_bytes_than_a_pipe_holds_pass_unchanged():
     echo = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read()); sys.exit('oh')"
     result = run_python(echo, data)
     assert (result.output, result.stderr.strip(), result.exceeded) == (data, b"oh", None)
-    assert result.ending == "exit status 1"
+    assert describe_exit(result.status) == "exit status 1"
 
 
 @pytest.mark.parametrize("file", ["sys.stdout", "open(os.environ['OUTPUT_PATH'], 'w')"])
@@ -114,7 +115,7 @@ def test_program_that_is_not_there_is_named():
 @pytest.mark.posix_only
 def test_crash_is_named_by_its_signal():
     result = run_python(f"import os; os.kill(os.getpid(), {signal.SIGSEGV:d})")
-    assert result.ending.startswith("signal 11 (Segmentation fault")
+    assert describe_exit(result.status).startswith("signal 11 (Segmentation fault")
 
 
 def test_child_ends_when_its_runner_is_terminated(tmp_path):
