@@ -1,5 +1,6 @@
 """Decide which of a machine's workers, cores and memory each running table has."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from ..forecast.batches import is_shared, most_batches
@@ -21,27 +22,24 @@ class Allocation:
 
     def __init__(self, workload: Workload, layout: Layout) -> None:
         self.grants: dict[Material, Grant] = {}
-        self._workload = workload
-        self._most_tables = layout.most_tables
-        self._tables_by_worker = dict.fromkeys(range(layout.workers), 0)
+        self._workload, self._layout = workload, layout
         self._cores, self._room = layout.jobs, layout.room
 
     def start(self, table: Material) -> bool:
         """Give the table to the worker that has fewest, since a worker's tables share its GIL."""
-        if not self._cores or len(self.grants) == self._most_tables:
+        if not self._cores or len(self.grants) == self._layout.most_tables:
             return False
         if (memory := self._workload.costs[table].memory) > self._room:
             return False
-        worker = min(self._tables_by_worker, key=self._tables_by_worker.__getitem__)
+        running = Counter(grant.worker for grant in self.grants.values())
+        worker = min(range(self._layout.workers), key=running.__getitem__)
         self.grants[table] = Grant(table, worker, 1, 0)
-        self._tables_by_worker[worker] += 1
         self._cores -= 1
         self._room -= memory
         return True
 
     def finish(self, table: Material) -> None:
         grant, cost = self.grants.pop(table), self._workload.costs[table]
-        self._tables_by_worker[grant.worker] -= 1
         self._cores += grant.threads
         self._room += cost.memory + grant.spare_memory
 
