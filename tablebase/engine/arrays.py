@@ -147,15 +147,14 @@ def _expanded(
     moves: MoveArrays, rows: memoryview, outcomes: NDArray[np.int16], jobs: int | None
 ) -> list[NDArray[Any]]:
     """Do as `MoveArrays.expand` does, in parts, since it reserves room for every possible move."""
+    if len(rows) <= _BOARDS_AT_ONCE:
+        return [np.asarray(column) for column in moves.expand(rows, outcomes)]
     parts: list[list[NDArray[Any]]] = []
 
     def expand(part: memoryview) -> None:
         parts.append([np.array(column) for column in moves.expand(part, outcomes)])
 
-    if len(rows) <= _BOARDS_AT_ONCE:
-        expand(rows)
-    else:
-        run_tasks(expand, split(rows, _BOARDS_AT_ONCE), as_jobs(jobs))
+    run_tasks(expand, split(rows, _BOARDS_AT_ONCE), as_jobs(jobs))
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
