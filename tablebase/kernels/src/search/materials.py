@@ -56,12 +56,21 @@ def is_finished(board: pointer[cython.const[uint8_t]]) -> cython.bint:
 @cfunc
 @nogil
 @exceptval(check=False)
+def has_pawn_on_last_rank(board: pointer[cython.const[int8_t]]) -> cython.bint:
+    found: cython.bint = False
+    for file in range(4):
+        found |= (board[12 + file] == PAWN_CODE) | (board[file] == -PAWN_CODE)
+    return found
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
 def is_reachable(board: pointer[cython.const[uint8_t]], fewest_queens: cython.int) -> cython.bint:
     counts = _counts_on(board)
     white, black = _queens_in(counts, 0), _queens_in(counts, 1)
     is_sound: cython.bint = counts < FAULT and max(white, black) == 1
-    for file in range(4):
-        is_sound &= board[12 + file] != PAWN_CODE and cast(int8_t, board[file]) != -PAWN_CODE
+    is_sound &= not has_pawn_on_last_rank(cast(pointer[int8_t], board))
     has_armies: cython.bint = _army_in(counts, 0) != NO_ARMY and _army_in(counts, 1) != NO_ARMY
     return is_sound and has_armies and white + black >= fewest_queens
 

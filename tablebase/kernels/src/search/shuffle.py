@@ -3,7 +3,9 @@
 import cython
 from cython import address, cfunc, exceptval, nogil, pointer
 from cython.cimports.libc.stdint import int8_t, int64_t, uint64_t
-from cython.cimports.search_structs import PAWN_CODE
+
+if not cython.compiled:
+    from .materials import has_pawn_on_last_rank
 
 
 @cfunc
@@ -16,16 +18,6 @@ def _shuffle(board: pointer[int8_t], order: uint64_t) -> cython.void:
         other = order % (square + 1)
         order //= square + 1
         board[square], board[other] = board[other], board[square]
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def _has_pawn_on_last_rank(board: pointer[int8_t]) -> cython.bint:
-    found: cython.bint = False
-    for file in range(4):
-        found |= (board[12 + file] == PAWN_CODE) | (board[file] == -PAWN_CODE)
-    return found
 
 
 def shuffle_boards(
@@ -44,5 +36,5 @@ def shuffle_boards(
             raise IndexError("no such row of 16 squares")
         _shuffle(address(boards[row, 0]), orders[number])
         rows[illegal] = row
-        illegal += _has_pawn_on_last_rank(address(boards[row, 0]))
+        illegal += has_pawn_on_last_rank(address(boards[row, 0]))
     return illegal
