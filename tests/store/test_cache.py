@@ -158,11 +158,12 @@ def test_default_cache_grows_to_its_limit_unless_memory_is_short(
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only glibc is asked to return memory")
 def test_close_returns_the_memory(six_pieces):
+    """It keeps to one thread, since glibc holds on to a varying amount for each of the others."""
     program = """
 import sys, psutil, tablebase
 size = lambda: print(psutil.Process().memory_info().rss)
-tables = tablebase.Tablebase(sys.argv[1])
-boards, _ = tablebase.sample_boards(tables, 10**5, pieces=6, dtq=range(-254, 1))
+tables = tablebase.Tablebase(sys.argv[1], jobs=1)
+boards, _ = tablebase.sample_boards(tables, 10**5, pieces=6, dtq=range(-254, 1), seed=1)
 tables.close(); size()
 kept = [tables.probe_boards(boards[n::100]) for n in range(100)]; size()
 tables.close(); size()
